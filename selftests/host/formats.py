@@ -173,12 +173,14 @@ def test_top_is_the_head_of_a_stable_sort():
 
 
 def test_manual_and_reader_list_the_specs_counters():
-    want = [(field["name"].replace("-", "_"), field["doc"])
+    want = [(field["name"].replace("-", "_"),
+             " ".join(field["doc"].splitlines()[:-1]))
             for _, field in SETS["counters"]]
     eq([(row["name"], row["help"]) for row in rocetel("counters")], want)
-    page = read(f"{ROOT}/Documentation/counters.rst") + "\n"
-    eq([(name, " ".join(text.split())) for name, text in
-        re.findall(r"^``(\w+)``\n((?:  .*\n)+)", page, re.M)], want)
+    page = read(f"{ROOT}/Documentation/counter-names.rst") + "\n"
+    eq(sorted((name, " ".join(text.split())) for name, text in
+              re.findall(r"^``(\w+)``.*\n((?:  .*\n)+)", page, re.M)),
+       sorted(want))
 
 
 def test_every_command_has_help_and_a_man_page():

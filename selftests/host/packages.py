@@ -150,7 +150,8 @@ def test_later_release_builds():
     sets = {each["name"]: each["attributes"]
             for each in spec["attribute-sets"]}
     sets["rocetel"].append(dict(name="novelty", type="u32", doc="New."))
-    sets["counters"].append(dict(name="rx-novelties", type="uint", doc="New."))
+    sets["counters"].append(dict(name="rx-novelties", type="uint",
+                                 doc="New.\n[traffic, count]"))
     write(path, read(path).splitlines()[0] + "\n" + yaml.safe_dump(spec))
     cmd([later / "Documentation/netlink/regen.sh"], timeout=900)
     source.sh("make -C /root/later/userspace CFLAGS=-O0 rocetel")

@@ -165,6 +165,51 @@ enum rocetel_storm_rule {
 	ROCETEL_STORM_RULE_XOFF_RATE,
 };
 
+/**
+ * enum rocetel_counter_class - What a counter is about. link is the health of
+ *   the link and its frames.
+ */
+enum rocetel_counter_class {
+	ROCETEL_COUNTER_CLASS_TRAFFIC,
+	ROCETEL_COUNTER_CLASS_PAUSE,
+	ROCETEL_COUNTER_CLASS_ECN,
+	ROCETEL_COUNTER_CLASS_LOSS,
+	ROCETEL_COUNTER_CLASS_LINK,
+};
+
+/**
+ * enum rocetel_counter_unit - count is packets, frames or events, and us is
+ *   microseconds.
+ */
+enum rocetel_counter_unit {
+	ROCETEL_COUNTER_UNIT_COUNT,
+	ROCETEL_COUNTER_UNIT_BYTES,
+	ROCETEL_COUNTER_UNIT_US,
+};
+
+/**
+ * enum rocetel_counter_trait - How a counter is used.
+ * @ROCETEL_COUNTER_TRAIT_LOSS_SIGN: A rise shows that the fabric or the NIC
+ *   lost a packet.
+ * @ROCETEL_COUNTER_TRAIT_ECN_SIGN: A rise shows congestion that ECN has
+ *   signalled.
+ * @ROCETEL_COUNTER_TRAIT_PAUSE_SIGN: A rise shows that a priority was paused.
+ * @ROCETEL_COUNTER_TRAIT_EXPOSURE: It is part of a QP's exposure.
+ * @ROCETEL_COUNTER_TRAIT_RECORDED: The recorder keeps it.
+ * @ROCETEL_COUNTER_TRAIT_TAPPED: The tap counts it for each QP and flow.
+ * @ROCETEL_COUNTER_TRAIT_SEQUENCED: The tap can count it only where it follows
+ *   sequence numbers.
+ */
+enum rocetel_counter_trait {
+	ROCETEL_COUNTER_TRAIT_LOSS_SIGN = 1,
+	ROCETEL_COUNTER_TRAIT_ECN_SIGN = 2,
+	ROCETEL_COUNTER_TRAIT_PAUSE_SIGN = 4,
+	ROCETEL_COUNTER_TRAIT_EXPOSURE = 8,
+	ROCETEL_COUNTER_TRAIT_RECORDED = 16,
+	ROCETEL_COUNTER_TRAIT_TAPPED = 32,
+	ROCETEL_COUNTER_TRAIT_SEQUENCED = 64,
+};
+
 enum {
 	ROCETEL_A_PAD = 1,
 	ROCETEL_A_PORT_ID,
@@ -266,6 +311,7 @@ enum {
 	ROCETEL_A_STORM,
 	ROCETEL_A_SAMPLE_MS,
 	ROCETEL_A_DURATION_MS,
+	ROCETEL_A_READ,
 
 	__ROCETEL_A_MAX,
 	ROCETEL_A_MAX = (__ROCETEL_A_MAX - 1)
@@ -331,6 +377,18 @@ enum {
 
 	__ROCETEL_A_EXPOSURE_MAX,
 	ROCETEL_A_EXPOSURE_MAX = (__ROCETEL_A_EXPOSURE_MAX - 1)
+};
+
+enum {
+	ROCETEL_A_READ_HW_US = 1,
+	ROCETEL_A_READ_WIRE_US,
+	ROCETEL_A_READ_DERIVED_US,
+	ROCETEL_A_READ_PAUSES_US,
+	ROCETEL_A_READ_RDMA_US,
+	ROCETEL_A_READ_RDMA_COUNTERS,
+
+	__ROCETEL_A_READ_MAX,
+	ROCETEL_A_READ_MAX = (__ROCETEL_A_READ_MAX - 1)
 };
 
 enum {

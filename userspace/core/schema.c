@@ -37,6 +37,7 @@
 #define DETAIL_STORM_RULE	(&storm_rule)
 #define DETAIL_EXPOSURE		(&exposure)
 #define DETAIL_LATENCY		(&latency)
+#define DETAIL_READ		(&times)
 #define DETAIL_PEAK		(&peak)
 #define DETAIL_USAGE		(&usage)
 #define DETAIL_LOSSES		(&losses)
@@ -60,6 +61,7 @@ static const struct schema storm_rule = { ENUM(STORM_RULE) };
 const struct schema schema_counters = { SET(COUNTERS) };
 static const struct schema exposure = { SET(EXPOSURE) };
 static const struct schema latency = { SET(LATENCY) };
+static const struct schema times = { SET(READ) };
 static const struct schema peak = { SET(PEAK) };
 static const struct schema usage = { SET(USAGE) };
 static const struct schema losses = { SET(LOSSES) };

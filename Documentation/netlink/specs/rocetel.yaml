@@ -106,6 +106,32 @@ definitions:
       its rate of XOFF frames.
     value-start: 1
     entries: [frames, pause-time, watchdog, xoff-rate]
+  - name: counter-class
+    type: enum
+    doc: What a counter is about. link is the health of the link and its frames.
+    entries: [traffic, pause, ecn, loss, link]
+  - name: counter-unit
+    type: enum
+    doc: count is packets, frames or events, and us is microseconds.
+    entries: [count, bytes, us]
+  - name: counter-trait
+    type: flags
+    doc: How a counter is used.
+    entries:
+      - name: loss-sign
+        doc: A rise shows that the fabric or the NIC lost a packet.
+      - name: ecn-sign
+        doc: A rise shows congestion that ECN has signalled.
+      - name: pause-sign
+        doc: A rise shows that a priority was paused.
+      - name: exposure
+        doc: It is part of a QP's exposure.
+      - name: recorded
+        doc: The recorder keeps it.
+      - name: tapped
+        doc: The tap counts it for each QP and flow.
+      - name: sequenced
+        doc: The tap can count it only where it follows sequence numbers.
 
 attribute-sets:
   - name: rocetel
@@ -474,149 +500,242 @@ attribute-sets:
         type: u32
         checks: {min: 1, max: 60000}
         doc: How long to sample fast.
+      - name: read
+        type: nest
+        nested-attributes: read
+        doc: When each of the row's counters was read.
   - name: counters
-    doc: The vocabulary that all sources share. rx is towards this host.
+    doc: >-
+      The vocabulary that all sources share. rx is towards this host. The last
+      line of each counter's doc gives its class and unit, and its traits.
     attributes:
       - name: rx-packets
         type: uint
-        doc: RoCE packets received.
+        doc: |-
+          RoCE packets received.
+          [traffic, count, tapped]
       - name: tx-packets
         type: uint
-        doc: RoCE packets sent.
+        doc: |-
+          RoCE packets sent.
+          [traffic, count, tapped]
       - name: rx-bytes
         type: uint
-        doc: RoCE bytes received. The tap counts IP lengths.
+        doc: |-
+          RoCE bytes received. The tap counts IP lengths.
+          [traffic, bytes, recorded, tapped]
       - name: tx-bytes
         type: uint
-        doc: RoCE bytes sent. The tap counts IP lengths.
+        doc: |-
+          RoCE bytes sent. The tap counts IP lengths.
+          [traffic, bytes, recorded, tapped]
       - name: rx-ce-packets
         type: uint
-        doc: RoCE packets that arrived ECN-marked.
+        doc: |-
+          RoCE packets that arrived ECN-marked.
+          [ecn, count, ecn-sign, exposure, recorded, tapped]
       - name: rx-cnp-packets
         type: uint
-        doc: >-
+        doc: |-
           CNPs received, less the ignored ones where the NIC tells them apart.
+          [ecn, count, ecn-sign, exposure, recorded, tapped]
       - name: tx-cnp-packets
         type: uint
-        doc: CNPs sent.
+        doc: |-
+          CNPs sent.
+          [ecn, count, ecn-sign, exposure, recorded, tapped]
       - name: rx-not-ect-packets
         type: uint
-        doc: RoCE packets, CNPs apart, that arrived without ECN capability.
+        doc: |-
+          RoCE packets, CNPs apart, that arrived without ECN capability.
+          [ecn, count, tapped]
       - name: rx-out-of-sequence
         type: uint
-        doc: Times that a request arrived ahead of its turn.
+        doc: |-
+          Times that a request arrived ahead of its turn.
+          [loss, count, loss-sign, recorded, tapped, sequenced]
       - name: rx-late-packets
         type: uint
-        doc: >-
+        doc: |-
           Requests that arrived after their successors without having been
           resent.
+          [loss, count, tapped, sequenced]
       - name: rx-duplicates
         type: uint
-        doc: Requests received whose turn had passed.
+        doc: |-
+          Requests received whose turn had passed.
+          [loss, count, tapped, sequenced]
       - name: rx-seq-naks
         type: uint
-        doc: Sequence-error NAKs received, implied ones included on hardware.
+        doc: |-
+          Sequence-error NAKs received, implied ones included on hardware.
+          [loss, count, loss-sign, recorded, tapped, sequenced]
       - name: tx-seq-naks
         type: uint
-        doc: Sequence-error NAKs sent.
+        doc: |-
+          Sequence-error NAKs sent.
+          [loss, count, tapped, sequenced]
       - name: rx-rnr-naks
         type: uint
-        doc: Receiver-not-ready NAKs received.
+        doc: |-
+          Receiver-not-ready NAKs received.
+          [loss, count, tapped, sequenced]
       - name: tx-rnr-naks
         type: uint
-        doc: Receiver-not-ready NAKs sent.
+        doc: |-
+          Receiver-not-ready NAKs sent.
+          [loss, count, tapped, sequenced]
       - name: rx-error-naks
         type: uint
-        doc: NAKs received for an invalid request or a remote error.
+        doc: |-
+          NAKs received for an invalid request or a remote error.
+          [loss, count, tapped, sequenced]
       - name: tx-retransmit-packets
         type: uint
-        doc: Packets sent again.
+        doc: |-
+          Packets sent again.
+          [loss, count, loss-sign, recorded, tapped, sequenced]
       - name: tx-retransmit-bytes
         type: uint
-        doc: Bytes sent again.
+        doc: |-
+          Bytes sent again.
+          [loss, bytes, tapped, sequenced]
       - name: ack-timeouts
         type: uint
-        doc: Times that an acknowledgement did not come in time.
+        doc: |-
+          Times that an acknowledgement did not come in time.
+          [loss, count, loss-sign, recorded]
       - name: retries-exceeded
         type: uint
-        doc: Times that a QP ran out of retries.
+        doc: |-
+          Times that a QP ran out of retries.
+          [loss, count]
       - name: rx-cnp-ignored
         type: uint
-        doc: CNPs that the NIC received and did not act on.
+        doc: |-
+          CNPs that the NIC received and did not act on.
+          [ecn, count]
       - name: slow-restart-cnps
         type: uint
-        doc: CNPs that loss recovery made, not ECN.
+        doc: |-
+          CNPs that loss recovery made, not ECN.
+          [ecn, count]
       - name: rx-out-of-buffer
         type: uint
-        doc: Packets dropped because no receive buffer was posted.
+        doc: |-
+          Packets dropped because no receive buffer was posted.
+          [loss, count]
       - name: rx-icrc-errors
         type: uint
-        doc: RoCE packets dropped for a bad ICRC.
+        doc: |-
+          RoCE packets dropped for a bad ICRC.
+          [loss, count, loss-sign, recorded]
       - name: rx-discards
         type: uint
-        doc: Packets that the NIC dropped for lack of room.
+        doc: |-
+          Packets that the NIC dropped for lack of room.
+          [loss, count, loss-sign, recorded]
       - name: rx-eth-packets
         type: uint
-        doc: Ethernet frames of any kind received.
+        doc: |-
+          Ethernet frames of any kind received.
+          [traffic, count]
       - name: tx-eth-packets
         type: uint
-        doc: Ethernet frames of any kind sent.
+        doc: |-
+          Ethernet frames of any kind sent.
+          [traffic, count]
       - name: rx-eth-bytes
         type: uint
-        doc: Ethernet bytes of any kind received.
+        doc: |-
+          Ethernet bytes of any kind received.
+          [traffic, bytes, recorded]
       - name: tx-eth-bytes
         type: uint
-        doc: Ethernet bytes of any kind sent.
+        doc: |-
+          Ethernet bytes of any kind sent.
+          [traffic, bytes, recorded]
       - name: rx-pause-frames
         type: uint
-        doc: PFC frames received, XOFF and XON together.
+        doc: |-
+          PFC frames received, XOFF and XON together.
+          [pause, count, pause-sign, exposure, recorded]
       - name: tx-pause-frames
         type: uint
-        doc: PFC frames sent, XOFF and XON together.
+        doc: |-
+          PFC frames sent, XOFF and XON together.
+          [pause, count, pause-sign, exposure, recorded]
       - name: rx-xoff-frames
         type: uint
-        doc: PFC frames received that stop a priority.
+        doc: |-
+          PFC frames received that stop a priority.
+          [pause, count]
       - name: tx-xoff-frames
         type: uint
-        doc: PFC frames sent that stop a priority.
+        doc: |-
+          PFC frames sent that stop a priority.
+          [pause, count]
       - name: rx-pause-us
         type: uint
-        doc: Time for which this host was told to stop.
+        doc: |-
+          Time for which this host was told to stop.
+          [pause, us, pause-sign, exposure, recorded]
       - name: tx-pause-us
         type: uint
-        doc: Time for which this host told its neighbour to stop.
+        doc: |-
+          Time for which this host told its neighbour to stop.
+          [pause, us, pause-sign, exposure, recorded]
       - name: rx-pause-transitions
         type: uint
-        doc: Separate pauses received.
+        doc: |-
+          Separate pauses received.
+          [pause, count]
       - name: tx-pause-transitions
         type: uint
-        doc: Separate pauses sent.
+        doc: |-
+          Separate pauses sent.
+          [pause, count]
       - name: rx-link-pause-frames
         type: uint
-        doc: Link-level pause frames received.
+        doc: |-
+          Link-level pause frames received.
+          [pause, count]
       - name: tx-link-pause-frames
         type: uint
-        doc: Link-level pause frames sent.
+        doc: |-
+          Link-level pause frames sent.
+          [pause, count]
       - name: rx-link-pause-us
         type: uint
-        doc: Time for which link-level pauses stopped this host.
+        doc: |-
+          Time for which link-level pauses stopped this host.
+          [pause, us, recorded]
       - name: tx-link-pause-us
         type: uint
-        doc: Time for which this host's link-level pauses stopped its neighbour.
+        doc: |-
+          Time for which this host's link-level pauses stopped its neighbour.
+          [pause, us, recorded]
       - name: pause-storm-warnings
         type: uint
-        doc: Stalls that reached the warning level of the NIC's watchdog.
+        doc: |-
+          Stalls that reached the warning level of the NIC's watchdog.
+          [pause, count]
       - name: pause-storm-errors
         type: uint
-        doc: Stalls after which the NIC's watchdog stopped sending pauses.
+        doc: |-
+          Stalls after which the NIC's watchdog stopped sending pauses.
+          [pause, count]
       - name: truncated-frames
         type: uint
-        doc: >-
+        doc: |-
           Tapped RoCE or pause frames that were cut short. Those whose headers
           are whole also count as packets.
+          [link, count]
       - name: malformed-frames
         type: uint
-        doc: Tapped RoCE or pause frames whose headers make no sense.
+        doc: |-
+          Tapped RoCE or pause frames whose headers make no sense.
+          [link, count]
   - name: exposure
     doc: >-
       Pauses, marks and CNPs on a QP's priority since it connected or was first
@@ -641,6 +760,37 @@ attribute-sets:
         type: nest
         nested-attributes: counters
         doc: The increments.
+  - name: read
+    doc: >-
+      Times of reading, in microseconds on the kernel's monotonic clock. A rate
+      is the rise of a counter over the rise of its time. A time stays the same
+      until the next reading.
+    attributes:
+      - name: hw-us
+        type: uint
+        doc: >-
+          When hw was read, apart from the counters named in rdma-counters. On
+          an owner, the newest reading of any of its QPs.
+      - name: wire-us
+        type: uint
+        doc: When wire was read, and an exposure whose source is wire.
+      - name: derived-us
+        type: uint
+        doc: >-
+          When derived and unattributed were read, and the marks and CNPs of an
+          exposure on a NIC.
+      - name: pauses-us
+        type: uint
+        doc: When the pauses of an exposure on a NIC were read.
+      - name: rdma-us
+        type: uint
+        doc: On a port, when the counters named in rdma-counters were read.
+      - name: rdma-counters
+        type: u32
+        multi-attr: true
+        doc: >-
+          On a port, the attribute type of each counter in hw that comes from
+          the RDMA device, and not from the netdev.
   - name: latency
     doc: >-
       Round trips of tapped RC requests that were not resent. Each QP has one
@@ -895,6 +1045,7 @@ operations:
             - wire
             - unattributed
             - latency
+            - read
       dump:
         request:
           attributes: [netdev, ifindex, netns]
@@ -927,6 +1078,7 @@ operations:
             - wire
             - derived
             - peak
+            - read
     - name: qp-get
       doc: QPs, oldest first. A request by id finds an open or a closed one.
       attribute-set: rocetel
@@ -977,6 +1129,7 @@ operations:
             - closed-at
             - lifetime-ms
             - ending
+            - read
       dump:
         request:
           attributes:
@@ -1019,13 +1172,23 @@ operations:
             - first-seen
             - idle-ms
             - wire
+            - read
     - name: owner-get
       doc: QP counters summed by command and cgroup, or by kernel consumer.
       attribute-set: rocetel
       flags: [admin-perm]
       dump:
         reply:
-          attributes: [comm, cgroup, owner, overflow, qps, qps-total, hw, wire]
+          attributes:
+            - comm
+            - cgroup
+            - owner
+            - overflow
+            - qps
+            - qps-total
+            - hw
+            - wire
+            - read
     - name: counter-set-get
       doc: >-
         Bound hardware counter sets. Their members are the QPs with the same
@@ -1047,6 +1210,7 @@ operations:
             - prio
             - age-ms
             - hw
+            - read
     - name: status-get
       doc: The module itself.
       attribute-set: rocetel
@@ -1182,6 +1346,7 @@ operations:
           - closed-at
           - lifetime-ms
           - ending
+          - read
 
 mcast-groups:
   list:
