@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # guest: alone
+# needs: root
+# check: none
 # timeout: 3000
 """Install rocetel in clean Debian roots, and run it from them in a guest.
 

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# timeout: 4000
-"""Each planted fault fails a run. The sanitizer kernel may need building."""
+# guest: alone
+# fetch: sanitizer
+# check: none
+# timeout: 1200
+"""Each planted fault fails a run."""
 
 import re
 
@@ -12,7 +15,7 @@ run = None
 def setup():
     global run
     run = cmd(f"{ROOT}/selftests/run -k sanitizer faults/planted",
-              check=False, timeout=3900)
+              check=False, timeout=1100)
 
 
 def reported(words):

@@ -8,24 +8,27 @@ import functools
 import os
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from lib import env
 
 ROOT = Path(env.ROOT)
-STOCK = ["6.1", "6.12"]
-KERNELS = STOCK + ["racy", "sanitizer"]
+KERNELS = ["6.1", "6.12", "racy", "sanitizer"]
+USUAL_KERNEL = "6.12"
 NO_BTF = ["PAHOLE=none", "CONFIG_PAHOLE_VERSION=0",
           "CONFIG_DEBUG_INFO_BTF_MODULES="]
+# Tests and lint share one build.
+STRICT = ["W=1", "KCFLAGS=-Werror"]
+
+_fetchers = ThreadPoolExecutor(len(KERNELS) + 1)
 
 
 class BuildError(Exception):
     pass
 
 
-@functools.cache
-def kernel_folder(kernel: str) -> Path:
-    """Fetch or build the kernel if need be."""
+def _fetch(kernel: str) -> Path:
     if kernel == "here":
         return Path("/lib/modules", os.uname().release)
     done = subprocess.run([ROOT / "selftests/vm/kernel.sh", kernel],
@@ -33,6 +36,16 @@ def kernel_folder(kernel: str) -> Path:
     if done.returncode:
         raise BuildError(f"cannot get kernel {kernel}")
     return Path(done.stdout.strip())
+
+
+@functools.cache
+def fetch(kernel: str) -> Future[Path]:
+    """Begin to fetch or build the kernel, unless it is in the cache."""
+    return _fetchers.submit(_fetch, kernel)
+
+
+def kernel_folder(kernel: str) -> Path:
+    return fetch(kernel).result()
 
 
 @contextlib.contextmanager
@@ -47,7 +60,8 @@ def make(*arguments: object) -> str:
     """Run make, pass on its warnings and return them."""
     clean = {key: value for key, value in os.environ.items()
              if key not in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")}
-    done = subprocess.run(["make", "-s", *map(str, arguments)], env=clean,
+    done = subprocess.run(["make", "-s", f"-j{os.cpu_count()}",
+                           *map(str, arguments)], env=clean,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True)
     if done.returncode:
@@ -80,9 +94,9 @@ def _strip(tree: Path) -> None:
             subprocess.run(["strip", "-g", "-o", copy, module], check=True)
 
 
-def modules(kernel: str, *flags: str, name: str = "") -> str:
+def modules(kernel: str, *flags: str) -> str:
     """Build every module in a tree of links, and return the warnings."""
-    tree = ROOT / "build" / (name or kernel)
+    tree = ROOT / "build" / kernel
     kdir = (kernel_folder(kernel) / "build").resolve()
     warnings = ""
     with locked(tree.name):
@@ -94,12 +108,12 @@ def modules(kernel: str, *flags: str, name: str = "") -> str:
                     link.symlink_to(os.path.relpath(source, link.parent))
             # Even with nothing to do, kbuild takes seconds.
             stamp = tree / folder.relative_to(ROOT) / "built-from"
-            state = repr([flags] + [(path, path.stat().st_mtime_ns) for path
-                                    in [kdir / "Module.symvers", *sources]])
-            if stamp.exists() and stamp.read_text() == state:
+            state = repr([(path, path.stat().st_mtime_ns)
+                          for path in [kdir / "Module.symvers", *sources]])
+            if not flags and stamp.exists() and stamp.read_text() == state:
                 continue
-            said = make("-C", kdir, f"M={stamp.parent}", *NO_BTF, *flags,
-                        "modules")
+            said = make("-C", kdir, f"M={stamp.parent}", *NO_BTF, *STRICT,
+                        *flags, "modules")
             stamp.write_text("" if said else state)
             warnings += said
         _strip(tree)

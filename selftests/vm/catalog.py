@@ -1,69 +1,135 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Find the test files and read their header tags."""
+"""Find the test files, and tell from their tags what runs where."""
 
+import os
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .build import KERNELS, ROOT, STOCK
+from lib import env
+
+from .build import KERNELS, ROOT, USUAL_KERNEL
 from .guest import Machine
 
 TESTS = ROOT / "selftests"
-TAG = re.compile(r"^# (also|only|guest|boot|timeout|fetch): (.*)$", re.M)
+TAG = re.compile(r"^# (also|only|needs|slow|check|guest|boot|timeout|fetch): "
+                 r"(.*)$", re.M)
+CASE = re.compile(r"^def test_(\w+)\(", re.M)
+# What this machine may lack, and whether it has it.
+NEEDS = {"root": not os.geteuid(),
+         "samples": os.path.isdir(f"{env.SHARED}/data")}
+
+Cases = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Test:
+    """Some or all of a file's cases."""
+
     path: Path
-    cases: tuple[str, ...] = ()
-    tags: dict[str, str] = field(default_factory=dict)
+    all_cases: Cases
+    cases: Cases
+    tags: tuple[tuple[str, str], ...]
 
     @property
     def name(self) -> str:
         return str(self.path).removeprefix(f"{TESTS}/")
 
     @property
+    def arguments(self) -> Cases:
+        return () if self.cases == self.all_cases else self.cases
+
+    @property
     def on_host(self) -> bool:
         return self.path.is_relative_to(TESTS / "host")
 
-    def has(self, word: str) -> bool:
-        return word in self.tags.get("guest", "").split()
+    def words(self, tag: str) -> list[str]:
+        return [word for name, text in self.tags if name == tag
+                for word in text.split()]
 
     def machine(self, kernel: str) -> Machine:
-        return Machine(kernel, self.has("icount"), self.tags.get("boot", ""))
+        return Machine(kernel, "icount" in self.words("guest"),
+                       " ".join(self.words("boot")))
 
     def timeout(self, kernel: str) -> int:
         default = re.findall(r"^timeout=(\d+)",
-                             (TESTS / "settings").read_text(), re.M)[0]
-        seconds = int(self.tags.get("timeout", default))
+                             (TESTS / "settings").read_text(), re.M)
+        seconds = int((default + self.words("timeout"))[-1])
         return seconds * 3 if kernel == "sanitizer" else seconds
 
-    def plan(self, everywhere: bool) -> dict[str, "Test"]:
-        """The kernels that this runs on, with the cases for each."""
-        usual = KERNELS if everywhere else STOCK
-        words = self.tags.get("only", "").split() or usual
-        plan: dict[str, Test] = {}
-        for word in words + self.tags.get("also", "").split():
-            kernel, cases = _split_cases(word)
-            if kernel not in KERNELS:
-                raise SystemExit(f"{self.name}: no kernel '{kernel}'")
-            plan.setdefault(kernel, replace(self, cases=self.cases or cases))
-        return plan
+    def _known(self, word: str, choices: Sequence[str], kind: str) -> str:
+        if word not in choices:
+            raise SystemExit(f"{self.name}: no {kind} '{word}': choose from "
+                             f"{', '.join(choices)}")
+        return word
+
+    def named(self, text: str) -> Cases:
+        """The cases in a list with commas, or in "all" or "none"."""
+        if text in ("all", "none"):
+            return self.all_cases if text == "all" else ()
+        return tuple(self._known(word.removeprefix("test_"), self.all_cases,
+                                 "case")
+                     for word in text.replace(",", " ").split())
+
+    def _conditions(self, tag: str, case: str, choices: Sequence[str],
+                    kind: str) -> Iterator[list[str]]:
+        """The words of each "WORD... [for CASES]" that holds for a case."""
+        for name, text in self.tags:
+            words, _, cases = text.partition(" for ")
+            if name == tag and case in self.named(cases or "all"):
+                yield [self._known(word, choices, kind)
+                       for word in words.split()]
+
+    def lacks(self, case: str) -> list[str]:
+        return [need for needs in self._conditions("needs", case, list(NEEDS),
+                                                   "need")
+                for need in needs if not NEEDS[need]]
+
+    def possible_kernels(self, case: str) -> list[str]:
+        if self.on_host:
+            return ["host"]
+        kernels = KERNELS + ["here"]
+        for allowed in self._conditions("only", case, KERNELS, "kernel"):
+            kernels = [kernel for kernel in allowed if kernel in kernels]
+        return kernels
+
+    def usual_kernels(self, case: str) -> list[str]:
+        """One kernel, and then those that "also" names."""
+        possible = self.possible_kernels(case)
+        kernels = [USUAL_KERNEL] if USUAL_KERNEL in possible else possible[:1]
+        for word in self.words("also"):
+            kernel, _, cases = word.partition(":")
+            if (case in self.named(cases or "all") and
+                    self._known(kernel, KERNELS, "kernel") in possible):
+                kernels.append(kernel)
+        return kernels
+
+    def is_slow(self, case: str) -> bool:
+        return case in self.named(" ".join(self.words("slow")))
+
+    def is_main_path(self, case: str) -> bool:
+        default = "all" if self.on_host else "none"
+        return (case in self.named(" ".join(self.words("check")) or default)
+                and not self.is_slow(case))
 
 
-def _split_cases(word: str) -> tuple[str, tuple[str, ...]]:
+def _read(path: Path, cases: str) -> Test:
+    text = path.read_text()
+    every = tuple(CASE.findall(text))
+    test = Test(path.resolve(), every, every, tuple(TAG.findall(text)))
+    if not every:
+        raise SystemExit(f"{test.name} has no test_* function")
+    return replace(test, cases=test.named(cases or "all"))
+
+
+def find(word: str) -> tuple[list[Test], bool]:
+    """The tests in FOLDER or FILE[:CASE,...], and whether it is a file."""
     name, _, cases = word.partition(":")
-    return name, tuple(filter(None, cases.split(",")))
-
-
-def find(word: str) -> list[Test]:
-    """The tests that FOLDER or FILE[:CASE,...] names."""
-    name, cases = _split_cases(word)
     for base in (TESTS / "guest", TESTS, Path.cwd()):
         for path in (base / name, base / f"{name}.py"):
-            if path.exists():
-                files = path.rglob("[!_]*.py") if path.is_dir() else [path]
-                return [Test(file.resolve(), cases,
-                             dict(TAG.findall(file.read_text())))
-                        for file in sorted(files)]
+            if path.is_file():
+                return [_read(path, cases)], True
+            if files := sorted(path.rglob("[!_]*.py")):
+                return [_read(file, cases) for file in files], False
     raise SystemExit(f"no test '{name}' in selftests/ or selftests/guest/")

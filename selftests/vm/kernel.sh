@@ -83,18 +83,19 @@ use_backports() {
 }
 
 sanitizer() {
-	say "building Linux 7.3 with sanitizers: 15 minutes on two cores"
+	say "building Linux 7.3 with sanitizers: 20 minutes on two cores"
 	use_backports
 	unpack linux-source-7.3
 	mkdir build
 	tar -C build --strip-components=1 -xf usr/src/linux-source-7.3.tar.xz
 	rm -r usr apt
 	unset MAKEFLAGS MAKELEVEL
+	# Guests run meanwhile, and must not be kept waiting.
 	{
 		make -C build tinyconfig &&
 			cat "$here/sanitizer.config" >>build/.config &&
 			make -C build olddefconfig &&
-			make -C build -j"$(nproc)" bzImage modules &&
+			nice -n 19 make -C build -j"$(nproc)" bzImage modules &&
 			make -C build INSTALL_MOD_PATH="$dir" \
 				DEPMOD=/sbin/depmod modules_install
 	} >build.log 2>&1 || { tail -n 30 build.log >&2; return 1; }

@@ -6,14 +6,16 @@ import re
 import shlex
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import build, guest
 from .catalog import TESTS, Test
+from .plan import Share, Times
 
 BOOT_SECONDS = 600
+CACHED_SECONDS = 5
 EVIDENCE_LINES, EVIDENCE_COLUMNS = 16, 400
 
 
@@ -27,9 +29,11 @@ class Job:
     prefix: str = ""
     passed: int = 0
     failed: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
     output: list[str] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
+    times: Times = field(default_factory=dict)
+    _file: str = ""
+    _file_began: float = 0
 
     @property
     def results(self) -> Path:
@@ -40,7 +44,19 @@ class Job:
     def time_limit(self) -> int:
         return sum(test.timeout(self.machine.kernel) for test in self.tests)
 
+    @property
+    def kernels(self) -> set[str]:
+        """What it needs from the cache."""
+        fetched = {name for test in self.tests for name in test.words("fetch")}
+        return fetched | {self.machine.kernel} - {"host"}
+
     def show(self, line: str) -> None:
+        if line.startswith("# file: "):
+            self._file, self._file_began = line.split()[2], time.monotonic()
+        elif line.startswith("# exit: ") and self._file:
+            seconds = round(time.monotonic() - self._file_began)
+            self.times[self._file, self.machine.kernel] = seconds
+            line += f" after {seconds} s"
         self.output.append(line)
         print(f"{self.prefix}{line}\n", end="", flush=True)
 
@@ -49,7 +65,7 @@ class Job:
         for test in self.tests:
             limit = test.timeout(self.machine.kernel)
             command = shlex.join(["/usr/bin/python3", str(test.path),
-                                  *test.cases])
+                                  *test.arguments])
             lines += [f"echo {shlex.quote('# file: ' + test.name)}",
                       f"timeout -k 60 {limit} {command} </dev/null 2>&1 | cat",
                       'echo "# exit: ${PIPESTATUS[0]}"']
@@ -58,9 +74,8 @@ class Job:
     def run(self) -> None:
         start = time.monotonic()
         try:
-            for test in self.tests:
-                for name in test.tags.get("fetch", "").split():
-                    build.kernel_folder(name)
+            for name in self.kernels:
+                build.kernel_folder(name)
             if self.machine.kernel != "host":
                 build.modules(self.machine.kernel)
             if self.machine.kernel in ("host", "here"):
@@ -107,59 +122,55 @@ class Job:
 
     def _count_file(self, name: str, report: str) -> None:
         cases = re.findall(r"^(ok|not ok) \d+ (.*)$", report, re.M)
-        failed = [f"{name}:{case}" for word, case in cases if word != "ok"]
-        skipped = [f"{name}:{case}" for word, case in cases
-                   if word == "ok" and "# SKIP" in case]
-        self.passed += len(cases) - len(failed) - len(skipped)
+        # Tags keep a case from where it cannot run, so no skip is expected.
+        failed = [f"{name}:{case}" for word, case in cases
+                  if word != "ok" or "# SKIP" in case]
+        self.passed += len(cases) - len(failed)
         finished = (cases and f"1..{len(cases)}" in report.splitlines() and
-                    re.search(r"# exit: [04]$", report, re.M))
+                    re.search(r"# exit: 0 ", report, re.M))
         for notes in re.findall(r"^((?:#.*\n)*)not ok ", report, re.M):
             self.evidence += notes.splitlines()[-EVIDENCE_LINES:]
         if not failed and not finished:
             failed.append(f"{name} did not end cleanly")
             self.evidence += report.splitlines()[-EVIDENCE_LINES:]
         self.failed += failed
-        self.skipped += skipped
 
 
-def group(runs: list[tuple[guest.Machine, Test]]) -> list[Job]:
-    """Share a machine between files wherever their tags allow."""
-    jobs: dict[object, Job] = {}
-    for machine, test in runs:
-        key = (machine, test.has("alone") and test.name)
-        if key not in jobs:
-            twins = sum(job.machine.kernel == machine.kernel
-                        for job in jobs.values())
-            name = machine.kernel + (f"-{twins + 1}" if twins else "")
-            jobs[key] = Job(name, machine)
-        jobs[key].tests.append(test)
-    return list(jobs.values())
+def _jobs(shares: list[Share]) -> list[Job]:
+    jobs: list[Job] = []
+    for share in shares:
+        kernel = share.machine.kernel
+        twins = sum(job.machine.kernel == kernel for job in jobs)
+        name = kernel + (f"-{twins + 1}" if twins else "")
+        jobs.append(Job(name, share.machine, share.tests,
+                        f"[{name}] " if len(shares) > 1 else ""))
+    return jobs
 
 
-def run(jobs: list[Job], at_once: int) -> bool:
-    """Run the jobs, print the totals and return whether all went well."""
-    # The sanitizer kernel may need building, and is the slowest after that.
-    jobs.sort(key=lambda job: (job.name != "sanitizer", -job.time_limit))
-    for job in jobs if len(jobs) > 1 else []:
-        job.prefix = f"[{job.name}] "
-    if at_once == 1 or len(jobs) == 1:
+def run(shares: list[Share], workers: int) -> list[Job]:
+    jobs = _jobs(shares)
+    if any("sanitizer" in job.kernels for job in jobs):
+        # While that kernel is being built, run everything else.
+        if wait([build.fetch("sanitizer")], CACHED_SECONDS).not_done:
+            jobs.sort(key=lambda job: "sanitizer" in job.kernels)
+    if workers == 1 or len(jobs) == 1:
         for job in jobs:
             job.run()
     else:
-        with ThreadPoolExecutor(at_once) as pool:
+        with ThreadPoolExecutor(workers) as pool:
             list(pool.map(Job.run, jobs))
+    return jobs
 
-    skipped = [f"{job.name}: {case}" for job in jobs for case in job.skipped]
+
+def report(jobs: list[Job]) -> bool:
+    """Print the totals, and return whether all went well."""
     failed = [f"{job.name}: {case}" for job in jobs for case in job.failed]
     passed = sum(job.passed for job in jobs)
-    for case in skipped:
-        print("skipped on", case)
     # Often only the end of a long log is kept.
     for job in jobs if len(jobs) > 1 else []:
         for line in job.evidence:
             print(f"{job.prefix}{line:.{EVIDENCE_COLUMNS}}")
     for case in failed:
         print("FAILED on", case)
-    print(f"{passed} passed, {len(failed)} failed" +
-          (f", {len(skipped)} skipped" if skipped else ""))
+    print(f"{passed} passed, {len(failed)} failed")
     return passed > 0 and not failed

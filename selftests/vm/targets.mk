@@ -11,13 +11,17 @@ build/bin/spin: selftests/vm/spin.c
 
 .PHONY: test-programs
 
-JOBS ?= $(shell nproc)
+# A guest uses one core at most, and its tests often wait.
+JOBS ?= $(shell echo $$(($$(nproc) + 1)))
 
 test-packages:
 	@selftests/vm/install.sh
 
+check: test-packages
+	@selftests/run -j $(JOBS) --check
+
 test: test-packages
-	@selftests/run -j $(JOBS)
+	@selftests/run -j $(JOBS) $(if $(SAVE_TIMES),--save-times)
 
 test-all: test-packages
 	@selftests/run -j $(JOBS) --everywhere
@@ -25,7 +29,7 @@ test-all: test-packages
 lint: test-packages
 	@selftests/lint $(FILES)
 
-.PHONY: test-packages test test-all lint
+.PHONY: test-packages check test test-all lint
 
 STRESS_KERNELS ?= 6.12 sanitizer
 

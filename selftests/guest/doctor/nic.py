@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: healthy_nics
 # timeout: 300
 """Plant each fault in one simulated NIC, and a near miss in another."""
 

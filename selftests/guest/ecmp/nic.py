@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:tracked_rates
+# only: sanitizer for tracked_rates
 """What ecmp makes of the QPs of a NIC, which no tap sees."""
 
 from lib import (ROCETEL, Skip, batch, check, cmd, eq, load, main, rocetel,

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: bad_requests_say_why
+# also: 6.1
 # also: sanitizer:bad_requests_say_why,random_requests
 """Bad netlink requests are refused with a reason; slow readers do no harm."""
 

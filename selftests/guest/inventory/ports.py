@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
+# also: 6.1:hot_plug_and_rename,device_deleted_under_its_qps
+# also: 6.1:a_port_moves_between_namespaces,a_bonds_members_are_ports
 """Ports follow their devices, and going away under traffic is clean."""
 
 import socket

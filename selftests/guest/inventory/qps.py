@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: racy sanitizer:made_before_the_load,owner_totals_outlive_their_qps
+# check: made_after_the_load,made_before_the_load
+# also: 6.1
+# also: racy:made_after_the_load,made_before_the_load
+# also: sanitizer:made_before_the_load,owner_totals_outlive_their_qps
 """Every QP is listed, with its path and its owner."""
 
 import os

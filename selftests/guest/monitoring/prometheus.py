@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# only: 6.1
+# only: 6.12
 # timeout: 1200
 """Debian's Prometheus and node_exporter watch the congested fabric."""
 

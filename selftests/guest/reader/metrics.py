@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: values_equal_the_drivers
 """rocetel metrics and rocetel serve, with the module."""
 
 import os

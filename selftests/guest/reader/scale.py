@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Neither a scrape nor the reader's memory grows with the number of QPs."""
 # only: 6.1 6.12
+"""Neither a scrape nor the reader's memory grows with the number of QPs."""
 
 import subprocess
 

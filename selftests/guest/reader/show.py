@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: tables,overview
 """Filters, order, tables and rates."""
 
 import json

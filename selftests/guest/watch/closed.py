@@ -1,4 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
+# only: 6.1 6.12 sanitizer for silent_failure
+# check: final_counters
+# also: 6.1:silent_failure
 # also: sanitizer:silent_failure,record_is_bounded,final_counters,stall
 """QPs that fail or go, and what is left of them."""
 
@@ -6,7 +9,7 @@ import os
 import subprocess
 
 from _watch import Monitor, near
-from lib import (ROOT, Skip, check, cmd, eq, has, load, main, read, rocetel,
+from lib import (ROOT, check, cmd, eq, has, load, main, read, rocetel,
                  row, spawn, wait_until)
 from lib.fabric import Pair, Queue
 from lib.qps import Connections, Owner
@@ -51,8 +54,6 @@ def test_cut_link_under_ib_write_bw():
 def test_silent_failure():
     nic = SimNic("mlx5")
     load(interval_ms=100, budget_permille=1000, query_rate=200)
-    if not rocetel("status")["query_safe"]:
-        raise Skip("this kernel cannot query a QP safely")
     job = spawn("sleep 600")
     qpns = nic.qps(50, pid=job.pid)
     wait_until(lambda: "ack_timeouts" in row("port show").get("hw", ()))

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: storm_text
 # also: sanitizer:storm_text,surge_and_loss,link_and_settings,rate_limit
 """Port events, lost events, and the monitor's own behaviour."""
 

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: marks_equal_the_switchs
+# also: 6.1:source_ports_are_tcpdumps,hw_counters_are_rdma_statistics
 """Across the fabric, the figures equal those of independent tools."""
 
 import re

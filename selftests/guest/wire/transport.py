@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# check: each_qp_has_its_own_packets_and_bytes,cnps_land_on_their_qp
 # also: sanitizer:loss_across_the_psn_wrap
 """The tap follows RC traffic: packets, bytes, reads, NAKs and resends."""
 
