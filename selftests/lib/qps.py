@@ -24,10 +24,17 @@ OPCODES = {"write": 0, "send": 2, "read": 4}
 LINE = 128
 
 
+class Endpoint:
+    """An RDMA device and an address, outside the test fabric."""
+
+    def __init__(self, link: str, address: str) -> None:
+        self.link, self.address = link, address
+
+
 class Owner:
     """A process that holds QPs on a host until the case ends."""
 
-    def __init__(self, host: Host, comm: str = "qps",
+    def __init__(self, host: Host | Endpoint, comm: str = "qps",
                  prefix: Sequence[str] = ()) -> None:
         """prefix is a command to run it under, such as unshare."""
         self.host = host
@@ -58,12 +65,13 @@ class Owner:
 
     def connect(self, qpns: Sequence[int], peer: str, rqpns: Sequence[int],
                 tclass: int = TCLASS, flow_labels: Sequence[int] = (),
-                psn: int = 0, timeout: int = scale(20, 23)) -> None:
+                psn: int = 0, timeout: int = scale(20, 23),
+                sl: int = 0) -> None:
         """Take QPs to RTS. They wait 4 us << timeout for an ACK."""
         labels = flow_labels or [0] * len(qpns)
-        self._ask("connect", [(qpn, rqpn, tclass, label, psn, timeout) for
-                              qpn, rqpn, label in zip(qpns, rqpns, labels)],
-                  peer)
+        self._ask("connect", [
+            (qpn, rqpn, tclass, label, psn, timeout, sl)
+            for qpn, rqpn, label in zip(qpns, rqpns, labels)], peer)
 
     def move(self, qpns: Iterable[int], state: str) -> None:
         self._ask("move", [(qpn, STATES[state]) for qpn in qpns])

@@ -55,6 +55,16 @@ def rdma_stats(link: str) -> dict[str, int]:
             if name not in ("ifname", "port")}
 
 
+def pause_shapes(way: str, prio: int | None,
+                 xoff_per_s: int) -> dict[str, str]:
+    """A pause's events: how many a second, at its start and at its end."""
+    prefix = f"{way}_link_" if prio is None else f"{way}_"
+    return {prefix + event: shape for event, shape in dict(
+        xoff_frames=f"{xoff_per_s} 1 0", xon_frames="0 0 1",
+        pause_us="1000000 0 0", pause_begins="0 1 0", pause_ends="0 0 1"
+    ).items()}
+
+
 def _gid(address: str) -> str:
     return address if ":" in address else f"::ffff:{address}"
 
@@ -253,15 +263,12 @@ class SimNic:
         Each is an XOFF, repeats of it, and an XON. The default repeats at half
         the longest pause that one frame can ask for at 100 Gb/s.
         """
-        shapes = {"xoff_frames": (xoff_per_s, 1, 0), "xon_frames": (0, 0, 1),
-                  "pause_us": (1000000, 0, 0), "pause_begins": (0, 1, 0),
-                  "pause_ends": (0, 0, 1)}
-        prefix = f"{way}_link_" if prio is None else f"{way}_"
+        shapes = pause_shapes(way, prio, xoff_per_s)
         times = (f"{int(after_ms * MS)} {int(ms * MS)} "
                  f"{int((ms + gap_ms) * MS)} {count}")
-        self._send(*(f"wave {i} {times} {rate} {first} {last}"
-                     for event, (rate, first, last) in shapes.items()
-                     for i in self._counting(prefix + event, prio or 0)))
+        self._send(*(f"wave {i} {times} {shape}"
+                     for event, shape in shapes.items()
+                     for i in self._counting(event, prio or 0)))
 
     # QPs
 

@@ -36,7 +36,7 @@ struct qp {
 
 struct path {
 	union ibv_gid peer;
-	long rqpn, tclass, flow_label, psn, timeout;
+	long rqpn, tclass, flow_label, psn, timeout, sl;
 };
 
 static LIST_HEAD(, qp) senders;
@@ -167,6 +167,7 @@ static void qp_connect(struct qp *qp, const struct path *path)
 		.retry_cnt = 7,
 		.rnr_retry = 2,
 		.ah_attr = {
+			.sl = path->sl,
 			.is_global = 1,
 			.port_num = 1,
 			.grh = { path->peer, path->flow_label, gid_index, 64,
@@ -278,7 +279,9 @@ static struct qp *qp_find(long qpn)
 
 static void obey(const char *verb, const long *n, const char *peer)
 {
-	struct path path = { parse_gid(peer), n[1], n[2], n[3], n[4], n[5] };
+	struct path path = {
+		parse_gid(peer), n[1], n[2], n[3], n[4], n[5], n[6]
+	};
 	struct ibv_qp_attr attr = {};
 	long i;
 

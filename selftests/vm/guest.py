@@ -16,9 +16,11 @@ from lib import env, klog
 
 from .build import ROOT, kernel_folder
 
+# The firmware model keeps its BARs in the RAM that memmap= reserves.
 BOOT_ARGUMENTS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t "
                   "printk.devkmsg=on mitigations=off no_timer_check "
-                  "cryptomgr.notests rcupdate.rcu_expedited=1")
+                  "cryptomgr.notests rcupdate.rcu_expedited=1 "
+                  "memmap=128M$0x60000000")
 # Without slub_debug, stale pointers in the allocator's per-CPU sheaves hide
 # leaks from kmemleak. Under load, Soft-RoCE alone can take more than the usual
 # ten seconds to let go of a netdev.
