@@ -13,15 +13,20 @@
 struct consumer {
 	struct list_head list;
 	struct ib_device *device;
+	struct list_head owners;
+	struct xarray qps;
+};
+
+struct owner {
+	struct list_head list;
 	struct ib_pd *pd;
 	struct ib_cq *cq;
-	struct xarray qps;
+	char name[32];
 };
 
 struct order {
 	u32 count, type, state, rqpn, flow_label, tclass, sl, timeout, gid;
 	union ib_gid peer;
-	char owner[32];
 };
 
 static LIST_HEAD(consumers);
@@ -74,65 +79,71 @@ static int connect_qp(struct ib_qp *qp, struct order *order)
 	return err;
 }
 
-/* The core keeps a pointer to the owner's name, so each QP has a copy. */
-static int make_qp(struct consumer *consumer, struct order *order)
+static struct owner *find_owner(struct consumer *consumer, const char *name)
 {
-	char *owner = kstrdup(order->owner, GFP_KERNEL | __GFP_NOFAIL);
+	struct ib_cq_init_attr attr = { .cqe = 1 };
+	struct owner *owner;
+	void *failed;
+
+	list_for_each_entry(owner, &consumer->owners, list)
+		if (!strcmp(owner->name, name))
+			return owner;
+	owner = kzalloc(sizeof(*owner), GFP_KERNEL | __GFP_NOFAIL);
+	strscpy(owner->name, name, sizeof(owner->name));
+	owner->pd = __ib_alloc_pd(consumer->device, 0, owner->name);
+	failed = owner->pd;
+	if (IS_ERR(failed))
+		goto free;
+	owner->cq = ib_create_cq(consumer->device, NULL, NULL, NULL, &attr);
+	failed = owner->cq;
+	if (IS_ERR(failed))
+		goto dealloc_pd;
+	list_add(&owner->list, &consumer->owners);
+	return owner;
+
+dealloc_pd:
+	ib_dealloc_pd(owner->pd);
+free:
+	kfree(owner);
+	return failed;
+}
+
+/* Like any user of rdma_cm, the owner has its name on the PD alone. */
+static int make_qp(struct consumer *consumer, struct owner *owner,
+		   struct order *order)
+{
 	struct ib_qp_init_attr init = {
-		.qp_context = owner,
-		.send_cq = consumer->cq,
-		.recv_cq = consumer->cq,
+		.send_cq = owner->cq,
+		.recv_cq = owner->cq,
 		.cap = { 1, 1, 1, 1 },
 		.qp_type = order->type,
 	};
-	struct ib_qp *qp = ib_create_qp_kernel(consumer->pd, &init, owner);
+	struct ib_qp *qp = ib_create_qp_kernel(owner->pd, &init, "rdma_cm");
 
-	if (IS_ERR(qp)) {
-		kfree(owner);
+	if (IS_ERR(qp))
 		return PTR_ERR(qp);
-	}
 	xa_store(&consumer->qps, qp->qp_num, qp, GFP_KERNEL | __GFP_NOFAIL);
 	return connect_qp(qp, order);
 }
 
-/* A device that tests make no QP on shows no resources of ours. */
-static int prepare(struct consumer *consumer)
-{
-	struct ib_cq_init_attr attr = { .cqe = 1 };
-	struct ib_pd *pd;
-	struct ib_cq *cq;
-
-	if (consumer->pd)
-		return 0;
-	pd = ib_alloc_pd(consumer->device, 0);
-	if (IS_ERR(pd))
-		return PTR_ERR(pd);
-	cq = ib_create_cq(consumer->device, NULL, NULL, NULL, &attr);
-	if (IS_ERR(cq)) {
-		ib_dealloc_pd(pd);
-		return PTR_ERR(cq);
-	}
-	consumer->pd = pd;
-	consumer->cq = cq;
-	return 0;
-}
-
 static int make_qps(struct consumer *consumer, const char *line)
 {
+	char peer[48], name[32];
+	struct owner *owner;
 	struct order order;
-	char peer[48];
 	int err;
 
 	if (sscanf(line, "make %u %u %u %u %u %u %u %u %u %47s %31s",
 		   &order.count, &order.type, &order.state, &order.rqpn,
 		   &order.flow_label, &order.tclass, &order.sl, &order.timeout,
-		   &order.gid, peer, order.owner) != 11 ||
+		   &order.gid, peer, name) != 11 ||
 	    order.state > IB_QPS_RTS ||
 	    !in6_pton(peer, -1, order.peer.raw, -1, NULL))
 		return -EINVAL;
-	err = prepare(consumer);
+	owner = find_owner(consumer, name);
+	err = PTR_ERR_OR_ZERO(owner);
 	while (!err && order.count--)
-		err = make_qp(consumer, &order);
+		err = make_qp(consumer, owner, &order);
 	return err;
 }
 
@@ -140,13 +151,10 @@ static void destroy_qps(struct consumer *consumer, u32 first, u32 last)
 {
 	unsigned long qpn;
 	struct ib_qp *qp;
-	char *owner;
 
 	xa_for_each_range(&consumer->qps, qpn, qp, first, last) {
-		owner = qp->qp_context;
 		xa_erase(&consumer->qps, qpn);
 		ib_destroy_qp(qp);
-		kfree(owner);
 	}
 }
 
@@ -199,6 +207,7 @@ static int add_device(struct ib_device *device)
 	if (!consumer)
 		return -ENOMEM;
 	consumer->device = device;
+	INIT_LIST_HEAD(&consumer->owners);
 	xa_init(&consumer->qps);
 	ib_set_client_data(device, &client, consumer);
 	mutex_lock(&consumers_lock);
@@ -210,14 +219,16 @@ static int add_device(struct ib_device *device)
 static void remove_device(struct ib_device *device, void *data)
 {
 	struct consumer *consumer = data;
+	struct owner *owner, *next;
 
 	mutex_lock(&consumers_lock);
 	list_del(&consumer->list);
 	mutex_unlock(&consumers_lock);
 	destroy_qps(consumer, 0, U32_MAX);
-	if (consumer->pd) {
-		ib_destroy_cq(consumer->cq);
-		ib_dealloc_pd(consumer->pd);
+	list_for_each_entry_safe(owner, next, &consumer->owners, list) {
+		ib_destroy_cq(owner->cq);
+		ib_dealloc_pd(owner->pd);
+		kfree(owner);
 	}
 	kfree(consumer);
 }

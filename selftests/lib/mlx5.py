@@ -45,6 +45,15 @@ def load_drivers() -> None:
             cmd(["insmod", module_path(name)])
 
 
+def dcb(arguments: str) -> None:
+    """Change a setting. dcb 6.1 reads before it writes, and takes the read's
+    acknowledgement for the write's. If a new second began in between, it calls
+    that a protocol error, though the write was made."""
+    done = cmd(f"dcb {arguments}", check=False)
+    check(not done.returncode or
+          done.stderr == "Attribute write: Protocol error\n", done)
+
+
 def _gid(address: str) -> ipaddress.IPv6Address:
     return ipaddress.IPv6Address(address if ":" in address
                                  else f"::ffff:{address}")
@@ -157,7 +166,7 @@ class Mlx5:
 
     def remove(self) -> None:
         """Mend the firmware, or the drivers would wait for it, and unplug."""
-        if not self._gone:
+        if not self._gone and os.path.exists(FOLDER):
             self.mend()
             write(f"{FOLDER}/bus", f"remove {self._index}")
         self._gone = True
@@ -175,12 +184,20 @@ class Mlx5:
         """Unbind mlx5_ib and keep the netdev."""
         self._rdma_driver("unbind")
 
+    def bind(self) -> None:
+        write("/sys/bus/pci/drivers/mlx5_core/bind", self.bus)
+        self.find_names()
+
+    def unbind(self) -> None:
+        """Take mlx5_core off the function."""
+        write("/sys/bus/pci/drivers/mlx5_core/unbind", self.bus)
+
     def set_pfc(self, prios: Iterable[int]) -> None:
-        cmd(f"dcb pfc set dev {self.name} prio-pfc all:off " +
+        dcb(f"pfc set dev {self.name} prio-pfc all:off " +
             " ".join(f"{prio}:on" for prio in prios))
 
     def set_dscp(self, table: Mapping[int, int]) -> None:
-        cmd(f"dcb app add dev {self.name} dscp-prio " +
+        dcb(f"app add dev {self.name} dscp-prio " +
             " ".join(f"{point}:{prio}" for point, prio in table.items()))
 
     def set_watchdog(self, ms: int) -> None:
@@ -337,7 +354,7 @@ class Mlx5:
 
     def contexts(self) -> dict[int, dict[str, int | str]]:
         """What the firmware holds of each QP, by its number."""
-        found = {}
+        found: dict[int, dict[str, int | str]] = {}
         for words in map(str.split, read(f"{self._folder}/qps").splitlines()):
             found[int(words[1])] = {
                 key: value if key == "dst" else int(value)
@@ -358,6 +375,10 @@ class Mlx5:
     def command_delay(self, us: int) -> None:
         """Make every command take this long."""
         self.fault("ANY", ms=us / 1000)
+
+    def stalled(self) -> bool:
+        """Whether the answer to a command is being delayed."""
+        return read(f"{self._folder}/stalled") == "Y"
 
     def alive(self, on: bool) -> None:
         """Dead firmware answers nothing, until it comes back."""

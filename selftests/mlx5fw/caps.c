@@ -108,7 +108,8 @@ static void set_roce(struct nic *nic)
 	GEN(cc_modify_allowed, 1);
 	ROCE(l3_type, 7);
 	ROCE(roce_version, 5);
-	ROCE(roce_address_table_size, 256);
+	/* Each takes three sysfs files, which are slow under the sanitizers. */
+	ROCE(roce_address_table_size, 32);
 	ROCE(sw_r_roce_src_udp_port, 1);
 	ROCE(r_roce_dest_udp_port, 4791);
 	ROCE(r_roce_min_src_udp_port, 0xc000);

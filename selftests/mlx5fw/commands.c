@@ -39,7 +39,8 @@ static void forget_objects(struct nic *nic)
 
 void power_on(struct nic *nic)
 {
-	u8 *mac = MLX5_ADDR_OF(nic_vport_context, nic->vport, permanent_address);
+	u8 *mac = MLX5_ADDR_OF(nic_vport_context, nic->vport,
+			       permanent_address);
 	u64 guid = FIRST_GUID + nic->index;
 
 	xa_init(&nic->qps);

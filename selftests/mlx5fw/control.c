@@ -20,7 +20,8 @@ static int obey_field(struct nic *nic, const char *line, u64 now)
 	char verb[8], name[64];
 	int words;
 
-	words = sscanf(line, "%7s %63s %u %llu %llu %llu %llu %llu %llu %llu %llu",
+	words = sscanf(line,
+		       "%7s %63s %u %llu %llu %llu %llu %llu %llu %llu %llu",
 		       verb, name, &wave.index, &wave.per_second,
 		       &wave.at_start, &wave.at_end, &wave.start_ns,
 		       &wave.length_ns, &wave.period_ns, &wave.count,
@@ -132,5 +133,6 @@ void add_controls(struct nic *nic, struct dentry *root)
 	debugfs_create_file("control", 0200, nic->folder, nic, &control_fops);
 	debugfs_create_file("commands", 0400, nic->folder, nic, &commands_fops);
 	debugfs_create_file("qps", 0400, nic->folder, nic, &qps_fops);
+	debugfs_create_bool("stalled", 0400, nic->folder, &nic->stalled);
 	debugfs_create_u32("next_qpn", 0600, nic->folder, &nic->next_qpn);
 }

@@ -87,7 +87,7 @@ struct nic {
 	struct mutex lock;	/* all below */
 	u64 queue;
 	unsigned long unanswered, busy_until;
-	bool link_down, admin_down, dead;
+	bool link_down, admin_down, dead, stalled;
 	u32 beats, fault_changes;
 	u32 link_modes, extended_modes;
 	u32 next_id, next_qpn, port_set, max_sets;

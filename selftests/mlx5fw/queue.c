@@ -88,11 +88,13 @@ static void run_slot(struct nic *nic, int number)
 	copy_mailboxes(cmd.out, cmd.out_bytes, slot->out, slot->out_ptr, true);
 	if (delay_us) {
 		changes = nic->fault_changes;
+		nic->stalled = true;
 		mutex_unlock(&nic->lock);
 		wait_event_hrtimeout(nic->mended,
 				     READ_ONCE(nic->fault_changes) != changes,
 				     (u64)delay_us * NSEC_PER_USEC);
 		mutex_lock(&nic->lock);
+		nic->stalled = false;
 	}
 	answer(nic, number, is_polled(&cmd));
 	mutex_unlock(&nic->lock);
@@ -128,7 +130,8 @@ static int on_write(struct kprobe *probe, struct pt_regs *regs)
 		return 0;
 	at = slow_virt_to_phys(address) - BARS_AT;
 	nic = nic_at(at / BAR_BYTES);
-	if (nic && at % BAR_BYTES == offsetof(struct mlx5_init_seg, cmd_dbell)) {
+	if (nic &&
+	    at % BAR_BYTES == offsetof(struct mlx5_init_seg, cmd_dbell)) {
 		set_bit(__ffs(value), &nic->rung);
 		queue_work(firmware, &nic->queue_work);
 	}

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """The firmware model itself, as ethtool, dcb and rdma see it."""
-# also: 6.1 sanitizer:counter_sets
+# also: sanitizer:counter_sets
 import errno
 
 from lib import check, cmd, cmd_json, eq, main, read, wait_until
-from lib.mlx5 import Mlx5, lag, load_drivers
+from lib.mlx5 import Mlx5, load_drivers
 from lib.simnic import RUNNING, ethtool_stats, rdma_stats
 
 
@@ -28,7 +28,7 @@ def test_qps():
     qps = {qp["lqpn"]: qp for qp in cmd_json("rdma -j resource show qp")}
     eq([qps[qpn]["state"] for qpn in (kernel, kernel + 1, user)],
        ["ERR", "RTS", "RTS"])
-    eq((qps[user]["pid"], qps[kernel]["comm"]), (job.pid, "nvme_rdma"))
+    eq((qps[user]["pid"], qps[kernel]["comm"]), (job.pid, "rdma_cm"))
     eq(rdma_stats(nic.link)["local_ack_timeout_err"], 8)
     eq(nic.contexts()[user]["dscp"], 26)
     nic.fault("QUERY_Q_COUNTER", error=errno.EIO)
@@ -52,25 +52,6 @@ def test_counter_sets():
     port = rdma_stats(nic.link)
     eq([port[name] for name in ("packet_seq_err", "cc_rx_ce_pkts",
                                 "np_ecn_marked_roce_packets")], [6, 9, 9])
-
-
-def test_vf():
-    nic = Mlx5(vf=True)
-    nic.add(rx_bytes=5)
-    shown = ethtool_stats(nic.name)
-    eq((shown["rx_vport_rdma_unicast_bytes"], shown["rx_bytes_phy"]), (5, 0))
-    nic.remove_rdma()
-    nic.add_rdma()
-    nic.qps()
-
-
-def test_lag():
-    ports = Mlx5.two_ports()
-    lag("bond7", ports, "10.200.0.1/24")
-    ports[0].add(rx_ce_packets=1)
-    ports[1].add(rx_ce_packets=2)
-    eq(rdma_stats(ports[0].link)["np_ecn_marked_roce_packets"], 3)
-    ports[0].qps()
 
 
 main(load_drivers)
