@@ -11,6 +11,7 @@ void rocetel_counters_add(struct rocetel_counters *to,
 
 	rocetel_for_each_counter(id, from->known & mask)
 		rocetel_add(to, id, from->value[id]);
+	to->read_at = max(to->read_at, from->read_at);
 }
 
 /* Stops at 0, since @part may have been read a moment later. */

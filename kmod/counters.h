@@ -26,12 +26,23 @@
 #define ROCETEL_PAUSE_SIGNS						\
 	(CTR_BIT(RX_PAUSE_FRAMES) | CTR_BIT(TX_PAUSE_FRAMES) |		\
 	 CTR_BIT(RX_PAUSE_US) | CTR_BIT(TX_PAUSE_US))
+#define ROCETEL_TIMES							\
+	(CTR_BIT(RX_PAUSE_US) | CTR_BIT(TX_PAUSE_US) |			\
+	 CTR_BIT(RX_LINK_PAUSE_US) | CTR_BIT(TX_LINK_PAUSE_US))
+#define ROCETEL_BYTES							\
+	(CTR_BIT(RX_BYTES) | CTR_BIT(TX_BYTES) | CTR_BIT(RX_ETH_BYTES) |\
+	 CTR_BIT(TX_ETH_BYTES) | CTR_BIT(TX_RETRANSMIT_BYTES))
+#define ROCETEL_ROCE_TRAFFIC						\
+	(CTR_BIT(RX_PACKETS) | CTR_BIT(TX_PACKETS) |			\
+	 CTR_BIT(RX_BYTES) | CTR_BIT(TX_BYTES))
 
 static_assert(ROCETEL_NR_COUNTERS <= BITS_PER_LONG);
 
 /* Indexed by attribute. A value whose bit in @known is clear means nothing. */
 struct rocetel_counters {
 	unsigned long known;
+	/* On the monotonic clock. A sum has the time of its newest part. */
+	u64 read_at;
 	u64 value[ROCETEL_NR_COUNTERS];
 };
 

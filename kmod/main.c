@@ -2,7 +2,6 @@
 /* rocetel: PFC, ECN and CNP counters for RoCE ports, priorities and QPs. */
 #include <linux/module.h>
 
-#include "hw/hw.h"
 #include "output/output.h"
 #include "qp/inventory.h"
 #include "qp/qp.h"
@@ -17,7 +16,6 @@ static void finish_work(void)
 	/* Until its port has been reaped, a poller's timer may queue more. */
 	flush_workqueue(rocetel_wq);
 	destroy_workqueue(rocetel_wq);
-	rocetel_eth_exit();
 	rcu_barrier();
 }
 

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "params.h"
+#include "poller.h"
 
 struct rocetel_param rocetel_params[ROCETEL_A_PARAMS_MAX + 1] __read_mostly = {
 	[ROCETEL_A_PARAMS_INTERVAL_MS] = { 1000, 10, 3600000 },
@@ -38,6 +39,7 @@ static int number_set(const char *text, const struct kernel_param *kp)
 		return -EINVAL;
 	}
 	WRITE_ONCE(param->value, value);
+	rocetel_pollers_reschedule();
 	return 0;
 }
 

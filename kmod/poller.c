@@ -6,6 +6,7 @@
 #define PPB			1000000000ULL
 #define WINDOW_SECONDS		60
 #define BUSY_RETRY_NS		(10 * NSEC_PER_MSEC)
+#define LONG_WAIT_NS		(3 * NSEC_PER_SEC)
 #define SLOW_CALL_NS		NSEC_PER_SEC
 #define QUARANTINE_NS		(600 * NSEC_PER_SEC)
 #define MAX_BACKOFF_SHIFT	6
@@ -17,6 +18,8 @@ struct workqueue_struct *rocetel_wq;
 /* Guards the list, the accounts below and each poller's schedule. */
 static DEFINE_SPINLOCK(budget_lock);
 static LIST_HEAD(pollers);
+/* Those that are reading or waiting for their turn, in order of arrival. */
+static LIST_HEAD(line);
 static u64 total_demand_ppb;
 static u64 burst_spent_ns[WINDOW_SECONDS];
 static u64 burst_window_ns;
@@ -84,13 +87,18 @@ static void charge_burst(u64 now, u64 cost_ns)
 	burst_window_ns += cost_ns;
 }
 
+static bool is_reading(enum rocetel_poll_state state)
+{
+	return state == ROCETEL_POLL_STATE_OK ||
+	       state == ROCETEL_POLL_STATE_STRETCHED;
+}
+
 static bool may_hurry(struct rocetel_poller *poller, u64 now)
 {
 	u64 regular = min(total_demand_ppb, regular_share_ppb());
 	u64 allowance = (budget_ppb() - regular) * WINDOW_SECONDS;
 
-	if (poller->stats.state != ROCETEL_POLL_STATE_OK &&
-	    poller->stats.state != ROCETEL_POLL_STATE_STRETCHED)
+	if (!is_reading(poller->stats.state))
 		return false;
 
 	/* CNPs never stop on a busy fabric. Keep half for pauses and people. */
@@ -128,15 +136,11 @@ static void set_aside(struct rocetel_poller *poller,
 	set_demand(poller, 0);
 }
 
-static void fit_to_budget(struct rocetel_poller *poller, u64 cost_ns)
+static void fit_to_budget(struct rocetel_poller *poller)
 {
 	struct rocetel_poll_stats *stats = &poller->stats;
 	u64 interval = rocetel_param_ns(INTERVAL_MS), share;
 
-	/* The first read also allocates, and matches names. */
-	if (stats->reads + stats->errors > 1)
-		stats->cost_ns = stats->cost_ns ?
-			(3 * stats->cost_ns + cost_ns) / 4 : cost_ns;
 	set_demand(poller, mul_u64_u64_div_u64(stats->cost_ns, PPB, interval));
 	share = fair_share_ppb();
 	stats->state = ROCETEL_POLL_STATE_OK;
@@ -145,6 +149,10 @@ static void fit_to_budget(struct rocetel_poller *poller, u64 cost_ns)
 		stats->state = ROCETEL_POLL_STATE_STRETCHED;
 		stats->interval_ns = mul_u64_u64_div_u64(stats->cost_ns, PPB,
 							 share);
+	}
+	if (poller->failures) {
+		stats->state = ROCETEL_POLL_STATE_FAILING;
+		stats->interval_ns <<= poller->failures;
 	}
 }
 
@@ -166,7 +174,7 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 	if (!result) {
 		stats->reads++;
 		stats->read_at = poller->started_at;
-		stats->error = 0;
+		stats->error = -poller->part_error;
 		poller->failures = 0;
 	} else if (result < 0) {
 		stats->errors++;
@@ -183,11 +191,11 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 			  QUARANTINE_NS);
 		return;
 	}
-	fit_to_budget(poller, cost_ns);
-	if (result < 0) {
-		stats->state = ROCETEL_POLL_STATE_FAILING;
-		stats->interval_ns <<= poller->failures;
-	}
+	/* The first read also allocates, and matches names. */
+	if (stats->reads + stats->errors > 1)
+		stats->cost_ns = stats->cost_ns ?
+			(3 * stats->cost_ns + cost_ns) / 4 : cost_ns;
+	fit_to_budget(poller);
 }
 
 static void log_once(struct rocetel_poller *poller, int result)
@@ -214,40 +222,133 @@ static void arm(struct rocetel_poller *poller, u64 at, u64 slack_ns)
 				       HRTIMER_MODE_ABS);
 }
 
+static struct rocetel_poller *first_in_line(const struct rocetel_poller *like)
+{
+	struct rocetel_poller *poller;
+
+	lockdep_assert_held(&budget_lock);
+	list_for_each_entry(poller, &line, in_line)
+		if (poller->shared == like->shared &&
+		    poller->read == like->read)
+			return poller;
+	return NULL;
+}
+
+static void leave_line(struct rocetel_poller *poller)
+{
+	struct rocetel_poller *next;
+
+	if (list_empty(&poller->in_line))
+		return;
+	list_del_init(&poller->in_line);
+	next = first_in_line(poller);
+	if (next && next->active && !next->running)
+		queue_work(rocetel_wq, &next->work);
+}
+
+/* Returns false if it is not the poller's turn. The one before will wake it. */
+static bool begin_read(struct rocetel_poller *poller)
+{
+	u64 now = ktime_get_ns();
+
+	spin_lock_irq(&budget_lock);
+	poller->waiting_since = poller->waiting_since ?: now;
+	if (poller->shared && list_empty(&poller->in_line))
+		list_add_tail(&poller->in_line, &line);
+	poller->running = !poller->shared || first_in_line(poller) == poller;
+	if (poller->running) {
+		poller->again = false;
+		poller->started_at = now;
+		poller->call_at = now;
+		poller->longest_call_ns = 0;
+		poller->part_error = 0;
+		if (poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED)
+			poller->stats.state = ROCETEL_POLL_STATE_PENDING;
+	}
+	spin_unlock_irq(&budget_lock);
+	return poller->running;
+}
+
+/* A lock that is held for minutes is tried once a second. */
+static void retry(struct rocetel_poller *poller, u64 now)
+{
+	u64 wait = (now - poller->waiting_since) / 2;
+
+	if (poller->again && poller->active)
+		queue_work(rocetel_wq, &poller->work);
+	else
+		arm(poller, now + clamp_t(u64, wait, BUSY_RETRY_NS,
+					  NSEC_PER_SEC), 0);
+}
+
+static void schedule_next(struct rocetel_poller *poller, u64 now)
+{
+	u64 period = next_period(poller, now);
+
+	if (poller->again && may_hurry(poller, now)) {
+		poller->hurried = true;
+		period = 0;
+	}
+	arm(poller, poller->started_at + period, period / 64);
+}
+
 static void poll_work(struct work_struct *work)
 {
 	struct rocetel_poller *poller = container_of(work, typeof(*poller),
 						     work);
-	u64 now, period;
 	int result;
 
-	spin_lock_irq(&budget_lock);
-	poller->running = true;
-	poller->again = false;
-	if (poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED)
-		poller->stats.state = ROCETEL_POLL_STATE_PENDING;
-	spin_unlock_irq(&budget_lock);
-
-	rocetel_poll_restart_clock(poller);
+	if (!begin_read(poller))
+		return;
 	result = poller->read(poller);
 	rocetel_poll_call_done(poller);
-	now = poller->call_at;
 
 	spin_lock_irq(&budget_lock);
 	poller->running = false;
+	leave_line(poller);
 	if (result == ROCETEL_POLL_BUSY) {
-		arm(poller, now + BUSY_RETRY_NS, 0);
+		retry(poller, poller->call_at);
 	} else {
-		account(poller, result, now);
-		period = next_period(poller, now);
-		if (poller->again && may_hurry(poller, now)) {
-			poller->hurried = true;
-			period = 0;
-		}
-		arm(poller, poller->started_at + period, period / 64);
+		poller->waiting_since = 0;
+		account(poller, result, poller->call_at);
+		schedule_next(poller, poller->call_at);
 	}
 	spin_unlock_irq(&budget_lock);
 	log_once(poller, result);
+}
+
+/* For when the interval or the budget has changed. */
+void rocetel_pollers_reschedule(void)
+{
+	struct rocetel_poller *poller;
+
+	spin_lock_irq(&budget_lock);
+	list_for_each_entry(poller, &pollers, node) {
+		if (poller->waiting_since ||
+		    poller->stats.state == ROCETEL_POLL_STATE_PENDING ||
+		    poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED)
+			continue;
+		if (poller->stats.state == ROCETEL_POLL_STATE_EXCLUDED)
+			poller->stats.interval_ns =
+				rocetel_param_ns(INTERVAL_MS);
+		else
+			fit_to_budget(poller);
+		schedule_next(poller, ktime_get_ns());
+	}
+	spin_unlock_irq(&budget_lock);
+}
+
+/* Whether any is in line for its first read. */
+bool rocetel_pollers_are_starting(void)
+{
+	struct rocetel_poller *poller;
+	bool starting = false;
+
+	spin_lock_irq(&budget_lock);
+	list_for_each_entry(poller, &line, in_line)
+		starting |= poller->stats.state == ROCETEL_POLL_STATE_PENDING;
+	spin_unlock_irq(&budget_lock);
+	return starting;
 }
 
 static enum hrtimer_restart poll_timer(struct hrtimer *timer)
@@ -259,14 +360,6 @@ static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* For a read that has waited for its turn, which is not the device's fault. */
-void rocetel_poll_restart_clock(struct rocetel_poller *poller)
-{
-	poller->started_at = ktime_get_ns();
-	poller->call_at = poller->started_at;
-	poller->longest_call_ns = 0;
-}
-
 /* For a read of many calls, so that their sum is not taken for a hang. */
 void rocetel_poll_call_done(struct rocetel_poller *poller)
 {
@@ -274,7 +367,7 @@ void rocetel_poll_call_done(struct rocetel_poller *poller)
 
 	poller->longest_call_ns = max(poller->longest_call_ns,
 				      now - poller->call_at);
-	poller->call_at = now;
+	WRITE_ONCE(poller->call_at, now);
 }
 
 void rocetel_poller_init(struct rocetel_poller *poller, const char *name,
@@ -283,9 +376,20 @@ void rocetel_poller_init(struct rocetel_poller *poller, const char *name,
 	poller->read = read;
 	poller->name = name;
 	INIT_LIST_HEAD(&poller->node);
+	INIT_LIST_HEAD(&poller->in_line);
 	INIT_WORK(&poller->work, poll_work);
 	hrtimer_setup(&poller->timer, poll_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS);
+}
+
+/* Before the start, or from a read that then returns ROCETEL_POLL_BUSY. */
+void rocetel_poller_share(struct rocetel_poller *poller, const void *shared)
+{
+	spin_lock_irq(&budget_lock);
+	leave_line(poller);
+	poller->shared = shared;
+	poller->again = true;
+	spin_unlock_irq(&budget_lock);
 }
 
 void rocetel_poller_start(struct rocetel_poller *poller)
@@ -308,6 +412,7 @@ void rocetel_poller_stop(struct rocetel_poller *poller)
 	cancel_work_sync(&poller->work);
 
 	spin_lock_irq(&budget_lock);
+	leave_line(poller);
 	set_demand(poller, 0);
 	list_del_init(&poller->node);
 	spin_unlock_irq(&budget_lock);
@@ -392,9 +497,28 @@ bool rocetel_poller_blame(struct rocetel_poller *poller, u64 call_ns)
 void rocetel_poller_stats(struct rocetel_poller *poller,
 			  struct rocetel_poll_stats *stats)
 {
+	u64 now = ktime_get_ns();
 	unsigned long flags;
 
 	spin_lock_irqsave(&budget_lock, flags);
 	*stats = poller->stats;
+	if (poller->running && now >= READ_ONCE(poller->call_at) + SLOW_CALL_NS)
+		stats->state = ROCETEL_POLL_STATE_HUNG;
+	else if (poller->waiting_since && !poller->running &&
+		 now >= poller->waiting_since + LONG_WAIT_NS)
+		stats->state = ROCETEL_POLL_STATE_WAITING;
+	else if (stats->error && is_reading(stats->state))
+		stats->state = ROCETEL_POLL_STATE_FAILING;
 	spin_unlock_irqrestore(&budget_lock, flags);
+}
+
+/* Whether another reading can be counted on. */
+bool rocetel_poller_is_healthy(struct rocetel_poller *poller)
+{
+	struct rocetel_poll_stats stats;
+
+	rocetel_poller_stats(poller, &stats);
+	return is_reading(stats.state) ||
+	       (stats.state == ROCETEL_POLL_STATE_FAILING &&
+		!READ_ONCE(poller->failures));
 }

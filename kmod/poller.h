@@ -31,9 +31,11 @@ struct rocetel_poller {
 	struct hrtimer timer;
 	struct work_struct work;
 
-	/* Only the read itself touches these. */
+	/* Only the read itself changes these. */
 	u64 started_at;
 	u64 call_at;
+	/* Why a read that succeeded lacks some of its counters. */
+	int part_error;
 	u64 longest_call_ns;
 	u64 min_period_ns;
 	unsigned int failures;
@@ -41,6 +43,13 @@ struct rocetel_poller {
 
 	/* Under the budget's lock. */
 	struct list_head node;
+	/* Pollers of one kind that share something take turns, so that a call
+	 * which hangs costs one thread. Only compared.
+	 */
+	const void *shared;
+	struct list_head in_line;
+	/* Since when it has been due and unable to start, or 0. */
+	u64 waiting_since;
 	struct rocetel_poll_stats stats;
 	u64 demand_ppb;
 	u64 trouble_until;
@@ -59,6 +68,7 @@ extern struct workqueue_struct *rocetel_wq;
 
 void rocetel_poller_init(struct rocetel_poller *poller, const char *name,
 			 int (*read)(struct rocetel_poller *poller));
+void rocetel_poller_share(struct rocetel_poller *poller, const void *shared);
 void rocetel_poller_start(struct rocetel_poller *poller);
 void rocetel_poller_stop(struct rocetel_poller *poller);
 void rocetel_poller_soon(struct rocetel_poller *poller);
@@ -68,8 +78,10 @@ void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
 bool rocetel_poller_blame(struct rocetel_poller *poller, u64 call_ns);
 void rocetel_poller_stats(struct rocetel_poller *poller,
 			  struct rocetel_poll_stats *stats);
+bool rocetel_poller_is_healthy(struct rocetel_poller *poller);
+void rocetel_pollers_reschedule(void);
+bool rocetel_pollers_are_starting(void);
 
-void rocetel_poll_restart_clock(struct rocetel_poller *poller);
 void rocetel_poll_call_done(struct rocetel_poller *poller);
 
 #endif

@@ -39,12 +39,40 @@ void rocetel_port_put(struct rocetel_port *port)
 		call_rcu(&port->rcu, port_free);
 }
 
+/* Returns, held, the port that has @port's QPs: its bond, or itself. */
+struct rocetel_port *rocetel_port_get_home(struct rocetel_port *port)
+{
+	struct rocetel_port *home;
+
+	rcu_read_lock();
+	home = rcu_dereference(port->bond);
+	if (!home || !refcount_inc_not_zero(&home->refs)) {
+		home = port;
+		refcount_inc(&home->refs);
+	}
+	rcu_read_unlock();
+	return home;
+}
+
+/* Returns the netdev, held, or NULL if it has gone. */
+struct net_device *rocetel_port_get_netdev(struct rocetel_port *port)
+{
+	struct net_device *dev;
+
+	spin_lock_irq(&port->lock);
+	dev = port->dev;
+	dev_hold(dev);
+	spin_unlock_irq(&port->lock);
+	return dev;
+}
+
 /* Waiting is done here, so that it never delays the removal of a netdev. */
 static void port_reap(struct work_struct *work)
 {
 	struct rocetel_port *port = container_of(work, typeof(*port), reap);
 
 	rocetel_poller_stop(&port->poller);
+	rocetel_eth_end_storms(port);
 	rocetel_tap_drain(port->tap);
 	rocetel_port_put(port);
 }
@@ -98,9 +126,9 @@ struct rocetel_port *rocetel_port_ensure(struct net_device *dev)
 	refcount_set(&port->refs, 1);
 	spin_lock_init(&port->lock);
 	INIT_WORK(&port->reap, port_reap);
-	rocetel_poller_init(&port->poller, port->keys.netdev, rocetel_eth_read);
+	mutex_init(&port->attribution.lock);
+	rocetel_eth_init(port);
 	rocetel_settings_clear(&port->config.settings);
-	port->settings_stale = true;
 	port->dev = dev;
 	port_copy(port);
 
@@ -124,7 +152,9 @@ void rocetel_port_remove(struct rocetel_port *port)
 	rocetel_tap_update(port);
 	RCU_INIT_POINTER(port->link, NULL);
 	RCU_INIT_POINTER(port->bond, NULL);
+	spin_lock_irq(&port->lock);
 	port->dev = NULL;
+	spin_unlock_irq(&port->lock);
 	xa_erase(&rocetel_ports, port->keys.id);
 	rocetel_use(PORTS, -1);
 	queue_work(rocetel_wq, &port->reap);
@@ -198,10 +228,14 @@ void rocetel_port_exposure(struct rocetel_port *port, unsigned int prio,
 		     ROCETEL_EXPOSURE_COUNTERS);
 	memset(exposure, 0, sizeof(*exposure));
 	sum.known = 0;
+	sum.read_at = 0;
 	if (wire) {
 		rocetel_tap_prio(port, prio, ROCETEL_EXPOSURE_MASK, &sum);
+		exposure->ecn_read_at = sum.read_at;
 	} else {
 		spin_lock_irqsave(&port->lock, flags);
+		exposure->ecn_read_at = port->derived[prio].read_at;
+		exposure->pauses_read_at = port->paused[prio].read_at;
 		rocetel_counters_add(&sum, &port->paused[prio],
 				     ROCETEL_PAUSE_SIGNS);
 		rocetel_counters_add(&sum, &port->derived[prio],

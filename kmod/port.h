@@ -8,7 +8,7 @@
 #include <linux/refcount.h>
 #include <linux/xarray.h>
 
-#include "hw/meter.h"
+#include "hw/attribution.h"
 #include "poller.h"
 #include "watch/watch.h"
 
@@ -31,13 +31,20 @@ struct rocetel_keys {
 	char link[ROCETEL_LINK_NAME_LEN];
 };
 
+/* What a NIC takes a packet's priority from. */
+enum rocetel_trust {
+	ROCETEL_TRUST_UNKNOWN,
+	ROCETEL_TRUST_PCP,
+	ROCETEL_TRUST_DSCP,
+};
+
 /* What the driver reports of its settings. -1 is unknown. */
 struct rocetel_settings {
 	s32 pfc_mask;
 	s32 rx_link_pause;
 	s32 tx_link_pause;
 	s32 watchdog_ms;
-	s32 has_dscp_table;
+	enum rocetel_trust trust;
 	u8 dscp_prio[ROCETEL_DSCPS];
 };
 
@@ -65,6 +72,8 @@ enum {
 
 struct rocetel_exposure {
 	unsigned long known;
+	u64 ecn_read_at;
+	u64 pauses_read_at;
 	/* The counters of ROCETEL_EXPOSURE_MASK in order, then the others. */
 	u64 value[ROCETEL_EXPOSURE_VALUES];
 };
@@ -82,9 +91,11 @@ struct rocetel_port {
 	struct rocetel_eth *eth;
 	/* Set once, when the port is first tapped. */
 	struct rocetel_tap *tap;
-	int settings_stale;
+	/* How many of the next reads are to take in the settings. */
+	atomic_t settings_stale;
+	struct rocetel_attribution attribution;
 
-	/* Written under RTNL. @dev is not held, so use it under RTNL too. */
+	/* Written under RTNL. @dev is not held: use it under RTNL or @lock. */
 	struct net_device *dev;
 	struct rocetel_link __rcu *link;
 	struct rocetel_port __rcu *bond;
@@ -96,17 +107,21 @@ struct rocetel_port {
 	spinlock_t lock;
 	struct rocetel_keys keys;
 	struct rocetel_config config;
+	u32 highest_mbps;
 	char driver[32];
 	char bus[ETHTOOL_BUSINFO_LEN];
 	char master[IFNAMSIZ];
 	const char *table;
 	struct rocetel_unmapped unmapped;
 	struct rocetel_counters hw[ROCETEL_PRIOS + 1];
-	/* The link's counters, and the link's own idea of them. They are kept
-	 * here because some drivers make a new RDMA device at each reset.
+	/* The link's counters, with the link's and the driver's own idea of
+	 * them. They are kept here because some drivers make a new RDMA device
+	 * at each reset.
 	 */
 	struct rocetel_counters rdma;
 	struct rocetel_counters rdma_last;
+	struct rocetel_counters rdma_raw;
+	u32 rdma_link;
 	/* The last row is what could not be attributed. */
 	struct rocetel_counters derived[ROCETEL_PRIOS + 1];
 	u64 credits[ROCETEL_PRIOS];
@@ -125,7 +140,9 @@ struct rocetel_port *rocetel_port_of(const struct net_device *dev);
 struct rocetel_port *rocetel_port_ensure(struct net_device *dev);
 void rocetel_port_refresh(struct rocetel_port *port);
 void rocetel_port_remove(struct rocetel_port *port);
+struct rocetel_port *rocetel_port_get_home(struct rocetel_port *port);
 void rocetel_port_put(struct rocetel_port *port);
+struct net_device *rocetel_port_get_netdev(struct rocetel_port *port);
 
 void rocetel_port_keys(struct rocetel_port *port, struct rocetel_keys *keys);
 void rocetel_port_hurry(struct rocetel_port *port, bool paused);

@@ -17,7 +17,8 @@
 #include "watch/event.h"
 #include "wire/tap.h"
 
-#define MAX_RETRY_SHIFT 6U
+#define MAX_RETRY_SHIFT	6U
+#define SETTLE_TIMEOUT	(5 * HZ)
 
 /* A netdev that may turn out to report PFC. The list is under RTNL. */
 struct candidate {
@@ -29,6 +30,9 @@ static LIST_HEAD(candidates);
 /* These are under RTNL too. */
 static bool started, closed, incomplete;
 static unsigned int refused, refused_before, retries;
+
+static atomic_t settles_asked, settles_done;
+static DECLARE_WAIT_QUEUE_HEAD(settled);
 
 static void topology_work(struct work_struct *work);
 static DECLARE_DELAYED_WORK(update_work, topology_work);
@@ -257,14 +261,33 @@ static void topology_work(struct work_struct *work)
 	rtnl_unlock();
 }
 
-/* Returns when ports, QPs and first readings reflect what has happened. */
-void rocetel_topology_settle(void)
+static void settle(struct work_struct *work)
 {
+	int asked = atomic_read(&settles_asked);
 	/* Each round lets work finish that the one before has queued. */
 	int rounds = 4;
 
-	while (rounds--)
+	while (rounds-- > 0 || rocetel_pollers_are_starting()) {
 		flush_workqueue(rocetel_wq);
+		cond_resched();
+	}
+	atomic_set(&settles_done, asked);
+	wake_up_all(&settled);
+}
+
+static DECLARE_WORK(settle_work, settle);
+
+/* Waits until ports, QPs and first readings reflect what has happened, unless a
+ * driver hangs.
+ */
+void rocetel_topology_settle(void)
+{
+	int ticket = atomic_inc_return(&settles_asked);
+
+	queue_work(system_long_wq, &settle_work);
+	wait_event_killable_timeout(settled,
+				    atomic_read(&settles_done) - ticket >= 0,
+				    SETTLE_TIMEOUT);
 }
 
 int rocetel_topology_set_tap(struct net_device *dev, enum rocetel_tap_mode mode)
@@ -434,5 +457,6 @@ void rocetel_topology_exit(void)
 	unregister_netdevice_notifier(&netdev_notifier);
 	unregister_dcbevent_notifier(&dcb_notifier);
 	cancel_delayed_work_sync(&update_work);
+	cancel_work_sync(&settle_work);
 	xa_destroy(&rocetel_ports);
 }

@@ -60,7 +60,8 @@
 	X(ROCETEL_PRIO_SOURCE_DSCP_TABLE, "dscp-table") \
 	X(ROCETEL_PRIO_SOURCE_VLAN, "vlan") \
 	X(ROCETEL_PRIO_SOURCE_SL, "sl") \
-	X(ROCETEL_PRIO_SOURCE_DSCP, "dscp")
+	X(ROCETEL_PRIO_SOURCE_DSCP, "dscp") \
+	X(ROCETEL_PRIO_SOURCE_TRAFFIC, "traffic")
 
 #define ROCETEL_ENDING_VALUES(X) \
 	X(ROCETEL_ENDING_DESTROYED, "destroyed") \
@@ -80,7 +81,9 @@
 	X(ROCETEL_POLL_STATE_STRETCHED, "stretched") \
 	X(ROCETEL_POLL_STATE_FAILING, "failing") \
 	X(ROCETEL_POLL_STATE_QUARANTINED, "quarantined") \
-	X(ROCETEL_POLL_STATE_EXCLUDED, "excluded")
+	X(ROCETEL_POLL_STATE_EXCLUDED, "excluded") \
+	X(ROCETEL_POLL_STATE_HUNG, "hung") \
+	X(ROCETEL_POLL_STATE_WAITING, "waiting")
 
 #define ROCETEL_QP_DISCOVERY_VALUES(X) \
 	X(ROCETEL_QP_DISCOVERY_PROBES, "probes") \
@@ -750,7 +753,11 @@
 	  "Tapped frames that made no sense, on all ports.") \
 	X(ROCETEL_A_LOSSES_COUNTER_SETS_DROPPED, "counter_sets_dropped", \
 	  UINT, NONE, 0, \
-	  "Times that a set was not read because its port had over 4096.")
+	  "Times that a set was not read because its port had over 4096.") \
+	X(ROCETEL_A_LOSSES_IMPOSSIBLE_RISES, "impossible_rises", \
+	  UINT, NONE, 0, \
+	  "Times that a driver's counter rose by more than the link could " \
+	  "have carried, and was not believed.")
 
 #define ROCETEL_PARAMS_ATTRS(X) \
 	X(ROCETEL_A_PARAMS_INTERVAL_MS, "interval_ms", \

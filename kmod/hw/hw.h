@@ -8,12 +8,13 @@
 /* eth.c: a netdev's counters. */
 bool rocetel_eth_may_report_pfc(const struct net_device *dev);
 int rocetel_eth_reports_pfc(struct net_device *dev);
-int rocetel_eth_read(struct rocetel_poller *poller);
+void rocetel_eth_init(struct rocetel_port *port);
 bool rocetel_eth_has_counters(const struct rocetel_port *port);
 void rocetel_eth_settings_changed(struct rocetel_port *port);
 void rocetel_eth_free(struct rocetel_eth *eth);
-void rocetel_eth_exit(void);
+void rocetel_eth_end_storms(struct rocetel_port *port);
 bool rocetel_netdev_excluded(struct net_device *dev);
+const struct device *rocetel_card_of(struct device *function);
 
 /* netdev.c: the calls themselves, under RTNL. */
 struct rocetel_netdev_reading {
@@ -21,22 +22,41 @@ struct rocetel_netdev_reading {
 	bool want_driver;
 	bool want_stats;
 	bool want_settings;
+	bool want_speed;
 	bool want_pfc_counts;
 	bool want_pause_counts;
 	const struct rocetel_eth_vendor *vendor;
+	struct rocetel_poller *poller;
 
 	struct ethtool_drvinfo driver;
+	/* These three stay as they were when last read. */
 	struct rocetel_settings settings;
 	u32 speed_mbps;
 	u8 own_class;
+	bool has_settings;
+	/* DSCPs that have had an entry since the table was last empty. */
+	u64 dscps_given;
 	u64 pfc_counts[ROCETEL_DIRECTIONS * ROCETEL_PRIOS];
 	u64 pause_counts[ROCETEL_DIRECTIONS];
 	/* When @values were read. */
 	u64 time;
 	unsigned int count;
-	unsigned int capacity;
 	u8 (*names)[ETH_GSTRING_LEN];
 	u64 *values;
+	/* To be freed once the reading has been taken in. */
+	void *buffer;
+};
+
+/**
+ * struct rocetel_direct_ops - reads a NIC without ethtool and RTNL
+ * @open: under RTNL. Returns state for kvfree(), NULL to leave this netdev to
+ *	  ethtool, or an error: -EAGAIN if it is too early
+ * @read: as rocetel_netdev_read(), with the netdev held and no lock
+ */
+struct rocetel_direct_ops {
+	void *(*open)(struct net_device *dev);
+	int (*read)(void *state, struct net_device *dev,
+		    struct rocetel_netdev_reading *reading);
 };
 
 int rocetel_netdev_read(struct net_device *dev,

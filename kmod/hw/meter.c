@@ -2,19 +2,22 @@
 #include <linux/ctype.h>
 #include <linux/slab.h>
 
-#include "hw/meter.h"
+#include "hw/rise.h"
 #include "status.h"
+
+/* A NIC may count traffic this many readings after its witnesses did. */
+#define MAX_SILENT_READINGS 2
 
 /* One raw statistic. Wraps are undone here, before any two are added. */
 struct cell {
 	const struct rocetel_stat *stat;
 	/* The spelling that is preferred to this one. */
 	const struct cell *preferred;
-	u64 last;
+	struct rocetel_last last;
 	u32 index;
 	u8 prio;
 	bool mapped;
-	bool primed;
+	bool unlisted;
 	bool proven;
 };
 
@@ -22,6 +25,8 @@ struct rocetel_feed {
 	const struct rocetel_stat *table;
 	bool by_prio;
 	unsigned int nr_cells;
+	/* Readings in a row in which traffic rose, and nothing else did. */
+	unsigned int silent;
 	struct cell cells[];
 };
 
@@ -85,7 +90,7 @@ void rocetel_feed_forget(struct rocetel_feed *feed)
 	unsigned int i;
 
 	for (i = 0; i < feed->nr_cells; i++)
-		feed->cells[i].primed = false;
+		feed->cells[i].last.read_at = 0;
 }
 
 /* Returns which of the pattern's cells the name is for, or -1. */
@@ -116,7 +121,8 @@ bool rocetel_feed_map(struct rocetel_feed *feed, const char *name, u32 index)
 		if (prio < 0)
 			continue;
 		found = true;
-		if (cell->stat->counter && !cell[prio].mapped) {
+		if ((cell->stat->counter || cell->stat->flags & STAT_WITNESS) &&
+		    !cell[prio].mapped) {
 			cell[prio].mapped = true;
 			cell[prio].index = index;
 		}
@@ -124,39 +130,63 @@ bool rocetel_feed_map(struct rocetel_feed *feed, const char *name, u32 index)
 	return found;
 }
 
-/* A 32-bit counter that seems to have gone over half way round in one interval
- * is far more likely to have been reset.
- */
-static u64 increment(const struct cell *cell, u64 raw)
+static void cell_read(struct cell *cell, const struct rocetel_raw *raw,
+		      bool wanted, struct rocetel_meter *meter)
 {
-	u32 forward = raw - cell->last;
-
-	if (raw >= cell->last)
-		return raw - cell->last;
-	if (cell->stat->flags & STAT_32BIT && forward <= S32_MAX)
-		return forward;
-	rocetel_lose(COUNTER_RESETS, 1);
-	return raw;
-}
-
-static void cell_read(struct cell *cell, u64 raw, bool wanted,
-		      struct rocetel_meter *meter)
-{
-	u64 delta = cell->primed ? increment(cell, raw) : 0;
+	/* What it counted while it was unlisted is not of this reading. */
+	bool timely = cell->last.read_at && !cell->unlisted;
+	u64 value = raw->values[cell->index], rise;
 	unsigned int id = cell->stat->counter;
-	bool primed = cell->primed;
 
-	cell->last = raw;
-	cell->primed = true;
-	cell->proven |= raw || !(cell->stat->flags & STAT_UNPROVEN);
+	rise = rocetel_rise(&cell->last, cell->stat, value, raw);
+	cell->unlisted = false;
+	cell->proven |= value || !(cell->stat->flags & STAT_UNPROVEN);
 	if (!wanted || !cell->proven)
 		return;
 
 	/* Starting from the raw value keeps us equal to the driver's tools. */
-	meter->total.value[id] += meter->ever_known & BIT(id) ? delta : raw;
+	meter->total.value[id] += meter->ever_known & BIT(id) ? rise : value;
 	meter->total.known |= BIT(id);
-	if (primed)
-		rocetel_add(&meter->delta, id, delta);
+	if (timely)
+		rocetel_add(&meter->delta, id, rise);
+}
+
+static bool is_readable(const struct cell *cell, const struct rocetel_raw *raw)
+{
+	return cell->mapped && raw->values[cell->index] < ROCETEL_UNLISTED;
+}
+
+static bool is_traffic(const struct cell *cell)
+{
+	return BIT(cell->stat->counter) & ROCETEL_ROCE_TRAFFIC;
+}
+
+static void check_witnesses(struct rocetel_feed *feed,
+			    const struct rocetel_raw *raw)
+{
+	bool witnessed = false, traffic = false, alive = false, moved;
+	const struct cell *cell;
+
+	for (cell = feed->cells; cell < feed->cells + feed->nr_cells; cell++) {
+		if (!is_readable(cell, raw) || !cell->last.read_at)
+			continue;
+		moved = raw->values[cell->index] != cell->last.value;
+		witnessed |= cell->stat->flags & STAT_WITNESS;
+		if (is_traffic(cell))
+			traffic |= moved;
+		else
+			alive |= moved;
+	}
+	if (alive || !witnessed)
+		feed->silent = 0;
+	else if (traffic && !rocetel_feed_is_frozen(feed))
+		feed->silent++;
+}
+
+/* Whether the driver repeats old values for everything but traffic. */
+bool rocetel_feed_is_frozen(const struct rocetel_feed *feed)
+{
+	return feed->silent > MAX_SILENT_READINGS;
 }
 
 static bool is_superseded(const struct cell *cell)
@@ -169,15 +199,14 @@ static bool is_superseded(const struct cell *cell)
 
 /**
  * rocetel_feed_read() - add one reading to the meters
- * @feed: mapped to the order of @values
- * @values: raw values
- * @own_class: the priorities that have a traffic class to themselves
+ * @feed: mapped to the order of the values
+ * @raw: the reading
  * @meters: between rocetel_meter_begin() and rocetel_meter_end()
  *
  * A counter that an earlier feed has supplied in this reading is left alone.
  */
-void rocetel_feed_read(struct rocetel_feed *feed, const u64 *values,
-		       u8 own_class, struct rocetel_meter *meters)
+void rocetel_feed_read(struct rocetel_feed *feed, const struct rocetel_raw *raw,
+		       struct rocetel_meter *meters)
 {
 	struct cell *cell, *end = feed->cells + feed->nr_cells;
 	unsigned long taken[ROCETEL_PRIOS + 1];
@@ -186,21 +215,42 @@ void rocetel_feed_read(struct rocetel_feed *feed, const u64 *values,
 
 	for (i = 0; i <= (feed->by_prio ? ROCETEL_NO_PRIO : 0); i++)
 		taken[i] = meters[i].total.known;
+	if (!feed->by_prio)
+		check_witnesses(feed, raw);
 
 	for (cell = feed->cells; cell < end; cell++) {
-		if (!cell->mapped || values[cell->index] == ROCETEL_UNREADABLE)
+		if (!cell->mapped ||
+		    raw->values[cell->index] == ROCETEL_UNLISTED)
+			cell->unlisted = true;
+		if (!is_readable(cell, raw))
 			continue;
-		wanted = !(taken[cell->prio] & BIT(cell->stat->counter)) &&
+		wanted = cell->stat->counter &&
+			 !(taken[cell->prio] & BIT(cell->stat->counter)) &&
 			 !is_superseded(cell) &&
+			 (!rocetel_feed_is_frozen(feed) || is_traffic(cell)) &&
 			 (!(cell->stat->flags & STAT_OF_CLASS) ||
-			  own_class & BIT(cell->prio));
-		cell_read(cell, values[cell->index], wanted,
-			  &meters[cell->prio]);
+			  raw->own_class & BIT(cell->prio));
+		cell_read(cell, raw, wanted, &meters[cell->prio]);
 	}
 }
 
-void rocetel_meter_begin(struct rocetel_meter *meter)
+/* Adds the driver's own last values, for counters that @sum does not have. */
+void rocetel_feed_add_raw(const struct rocetel_feed *feed,
+			  struct rocetel_counters *sum)
 {
+	unsigned long taken = sum->known;
+	const struct cell *cell;
+
+	for (cell = feed->cells; cell < feed->cells + feed->nr_cells; cell++)
+		if (cell->mapped && cell->last.read_at &&
+		    !is_superseded(cell) && !(taken & BIT(cell->stat->counter)))
+			rocetel_add(sum, cell->stat->counter, cell->last.value);
+}
+
+void rocetel_meter_begin(struct rocetel_meter *meter, u64 time)
+{
+	meter->total.read_at = time;
+	meter->delta.read_at = time;
 	meter->total.known = 0;
 	meter->delta.known = 0;
 }

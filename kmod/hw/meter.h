@@ -5,8 +5,9 @@
 
 #include "vendors/vendor.h"
 
-/* A raw value that the driver could not read. */
+/* Raw values that the driver could not read, and that it does not now count. */
 #define ROCETEL_UNREADABLE	U64_MAX
+#define ROCETEL_UNLISTED	(U64_MAX - 1)
 
 #define ROCETEL_UNMAPPED_MAX	16
 #define ROCETEL_STAT_NAME_LEN	48
@@ -18,6 +19,18 @@ struct rocetel_unmapped {
 
 /* One list of a driver's statistics, matched against one vendor table. */
 struct rocetel_feed;
+
+/* One reading of such a list. */
+struct rocetel_raw {
+	const u64 *values;
+	u64 time;
+	/* The highest speed that the port has had, or 0. */
+	u32 speed_mbps;
+	/* The priorities that have a traffic class to themselves. */
+	u8 own_class;
+	/* The call returns no error, so a failure may show as 0. */
+	bool fails_as_zero;
+};
 
 /* The counters of one port, priority or counter set. */
 struct rocetel_meter {
@@ -33,10 +46,13 @@ struct rocetel_feed *rocetel_feed_new(const struct rocetel_stat *table,
 void rocetel_feed_unmap(struct rocetel_feed *feed);
 void rocetel_feed_forget(struct rocetel_feed *feed);
 bool rocetel_feed_map(struct rocetel_feed *feed, const char *name, u32 index);
-void rocetel_feed_read(struct rocetel_feed *feed, const u64 *values,
-		       u8 own_class, struct rocetel_meter *meters);
+void rocetel_feed_read(struct rocetel_feed *feed, const struct rocetel_raw *raw,
+		       struct rocetel_meter *meters);
+bool rocetel_feed_is_frozen(const struct rocetel_feed *feed);
+void rocetel_feed_add_raw(const struct rocetel_feed *feed,
+			  struct rocetel_counters *sum);
 
-void rocetel_meter_begin(struct rocetel_meter *meter);
+void rocetel_meter_begin(struct rocetel_meter *meter, u64 time);
 void rocetel_meter_end(struct rocetel_meter *meter);
 
 void rocetel_unmapped_note(struct rocetel_unmapped *unmapped, const char *name);

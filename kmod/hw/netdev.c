@@ -19,17 +19,11 @@ static int make_room(struct rocetel_netdev_reading *r, unsigned int count)
 {
 	size_t size = sizeof(*r->values) + sizeof(*r->names);
 
-	if (count > r->capacity) {
-		kvfree(r->values);
-		r->capacity = 0;
-		r->values = rocetel_allocated(kvmalloc_array(count, size,
-							     GFP_KERNEL));
-		if (!r->values)
-			return -ENOMEM;
-		r->capacity = count;
-	}
+	r->buffer = rocetel_allocated(kvcalloc(count, size, GFP_KERNEL));
+	if (!r->buffer)
+		return -ENOMEM;
+	r->values = r->buffer;
 	r->names = (void *)(r->values + count);
-	memset(r->values, 0, count * size);
 	return 0;
 }
 
@@ -98,7 +92,8 @@ static void read_ethtool_settings(struct net_device *dev,
 	};
 	u16 value = 0;
 
-	if (ops->get_link_ksettings && !ops->get_link_ksettings(dev, &link) &&
+	if (r->want_speed && ops->get_link_ksettings &&
+	    !ops->get_link_ksettings(dev, &link) &&
 	    link.base.speed != (u32)SPEED_UNKNOWN)
 		r->speed_mbps = link.base.speed;
 	if (ops->get_pauseparam) {
@@ -154,17 +149,19 @@ static int read_ethtool(struct net_device *dev,
 	return err;
 }
 
-static void read_pfc(struct net_device *dev, struct rocetel_netdev_reading *r)
+/* Returns how many traffic classes can have PFC, or 0. */
+static u8 read_pfc(struct net_device *dev, struct rocetel_netdev_reading *r)
 {
 	const struct dcbnl_rtnl_ops *ops = dev->dcbnl_ops;
 	struct ieee_pfc pfc = {};
 
 	if (!ops->ieee_getpfc || ops->ieee_getpfc(dev, &pfc))
-		return;
+		return 0;
 	r->settings.pfc_mask = pfc.pfc_en;
 	memcpy(r->pfc_counts, pfc.indications, sizeof(pfc.indications));
 	memcpy(r->pfc_counts + ROCETEL_PRIOS, pfc.requests,
 	       sizeof(pfc.requests));
+	return pfc.pfc_cap;
 }
 
 static bool needs_classes(const struct rocetel_stat *stat)
@@ -198,22 +195,60 @@ static void read_dscp_table(struct net_device *dev,
 	int dscp;
 
 	dcb_ieee_getapp_dscp_prio_mask_map(dev, &map);
+	settings->trust = ROCETEL_TRUST_PCP;
 	for (dscp = 0; dscp < ROCETEL_DSCPS; dscp++) {
 		if (!map.map[dscp])
 			continue;
 		settings->dscp_prio[dscp] = __fls(map.map[dscp]);
-		settings->has_dscp_table = true;
+		settings->trust = ROCETEL_TRUST_DSCP;
 	}
+}
+
+/* As ice does it. It gives a deleted entry the remainder, not the quotient. */
+static void fill_dscp_table(struct rocetel_netdev_reading *r)
+{
+	u8 *prios = r->settings.dscp_prio;
+	int dscp;
+
+	if (r->settings.trust != ROCETEL_TRUST_DSCP) {
+		r->dscps_given = 0;
+		return;
+	}
+	for (dscp = 0; dscp < ROCETEL_DSCPS; dscp++) {
+		if (prios[dscp] != ROCETEL_DSCP_UNMAPPED)
+			r->dscps_given |= BIT_ULL(dscp);
+		else if (r->dscps_given & BIT_ULL(dscp))
+			prios[dscp] = dscp % ROCETEL_PRIOS;
+		else
+			prios[dscp] = dscp / ROCETEL_PRIOS;
+	}
+}
+
+static bool may_ask_dcb(struct net_device *dev,
+			const struct rocetel_eth_vendor *vendor)
+{
+	const struct dcbnl_rtnl_ops *ops = dev->dcbnl_ops;
+
+	return !(vendor->flags & ETH_KEEPS_FIRST_DCB) ||
+	       (ops->getdcbx && ops->getdcbx(dev) & DCB_CAP_DCBX_HOST);
 }
 
 /* dcbnl runs under RTNL alone, and a driver may take its own lock within. */
 static void read_dcb(struct net_device *dev, struct rocetel_netdev_reading *r)
 {
-	if (r->want_settings || r->want_pfc_counts)
-		read_pfc(dev, r);
+	u8 classes;
+
+	if (r->want_settings)
+		read_dscp_table(dev, &r->settings);
+	if ((!r->want_settings && !r->want_pfc_counts) ||
+	    !may_ask_dcb(dev, r->vendor))
+		return;
+
+	classes = read_pfc(dev, r);
 	if (!r->want_settings)
 		return;
-	read_dscp_table(dev, &r->settings);
+	if (r->vendor->flags & ETH_FILLS_DSCP_TABLE && classes == ROCETEL_PRIOS)
+		fill_dscp_table(r);
 	if (needs_classes(r->vendor->stats))
 		r->own_class = read_own_classes(dev);
 }
@@ -221,7 +256,7 @@ static void read_dcb(struct net_device *dev, struct rocetel_netdev_reading *r)
 void rocetel_settings_clear(struct rocetel_settings *settings)
 {
 	memset(settings, 0xff, sizeof(*settings));
-	settings->has_dscp_table = false;
+	settings->trust = ROCETEL_TRUST_UNKNOWN;
 }
 
 /* Returns 0, a negative errno, or a ROCETEL_POLL_ code. */
@@ -232,11 +267,14 @@ int rocetel_netdev_read(struct net_device *dev,
 	int err = -ENODEV;
 
 	ASSERT_RTNL();
-	rocetel_settings_clear(&r->settings);
+	r->has_settings = r->want_settings;
+	if (r->want_settings) {
+		rocetel_settings_clear(&r->settings);
+		r->speed_mbps = 0;
+		r->own_class = 0;
+	}
 	memset(r->pfc_counts, 0xff, sizeof(r->pfc_counts));
 	memset(r->pause_counts, 0xff, sizeof(r->pause_counts));
-	r->speed_mbps = 0;
-	r->own_class = 0;
 	r->count = 0;
 	r->time = ktime_get_ns();
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Polls an RDMA port, and credits its increments to priorities. */
+/* Polls an RDMA port. */
 #include "hw/hw.h"
 #include "hw/sets.h"
 #include "qp/inventory.h"
@@ -20,9 +20,7 @@ struct rocetel_rdma {
 	struct source device;
 	struct rocetel_meter meter;
 	struct rocetel_sets sets;
-	/* What sets had counted that the port had not yet, when last read. */
-	struct rocetel_counters ahead;
-	struct rocetel_counters rest;
+	struct rocetel_counters raw;
 	struct rocetel_unmapped unmapped;
 	u64 read_at;
 };
@@ -198,140 +196,82 @@ static int read_raw(struct rocetel_link *link)
 	return err;
 }
 
-/* The priority of every QP that was connected since the last reading. */
-static unsigned int sole_prio(struct rocetel_link *link)
+/* A new device starts from the driver's values, which a NIC may have kept. */
+static void publish_totals(struct rocetel_port *port, struct rocetel_link *link)
 {
-	unsigned long prios = link->vacated;
-	int prio;
-
-	lockdep_assert_held(&rocetel_qp_lock);
-	link->vacated = 0;
-	for (prio = 0; prio <= ROCETEL_NO_PRIO; prio++)
-		if (link->connected[prio])
-			prios |= BIT(prio);
-	if (!is_power_of_2(prios) || link->device->nr_missing ||
-	    !link->device->walk)
-		return ROCETEL_NO_PRIO;
-	return __ffs(prios);
-}
-
-static void credit(struct rocetel_port *port, unsigned int prio,
-		   const struct rocetel_counters *delta, unsigned long mask)
-{
-	lockdep_assert_held(&port->lock);
-	rocetel_counters_add(&port->derived[prio], delta, mask);
-	if (prio != ROCETEL_NO_PRIO && delta->known & mask & ROCETEL_ECN_SIGNS)
-		port->credits[prio]++;
-}
-
-/* With QPs on several priorities, only their own sets can say whose is what. */
-static void split(struct rocetel_rdma *rdma, struct rocetel_port *port)
-{
-	struct rocetel_counters *ahead = &rdma->ahead, *rest = &rdma->rest;
-	const struct rocetel_counters *tracked = rdma->sets.tracked;
-	unsigned int id, prio;
-	u64 left, own;
-
-	*rest = rdma->meter.delta;
-	for (prio = 0; prio < ROCETEL_PRIOS; prio++)
-		credit(port, prio, &tracked[prio], rest->known);
-
-	/* Sets are read after the port, so they can be one reading ahead. */
-	rocetel_counters_deduct(rest, ahead);
-	ahead->known = 0;
-	rocetel_for_each_counter(id, rest->known) {
-		own = 0;
-		for (prio = 0; prio < ROCETEL_PRIOS; prio++)
-			own += rocetel_or_zero(&tracked[prio], id);
-		left = rest->value[id];
-		rest->value[id] -= min(left, own);
-		rocetel_set(ahead, id, own - min(left, own));
-	}
-	credit(port, ROCETEL_NO_PRIO, rest, ~0UL);
-}
-
-static void derive(struct rocetel_rdma *rdma, struct rocetel_port *port,
-		   unsigned int prio)
-{
-	spin_lock_irq(&port->lock);
-	if (prio == ROCETEL_NO_PRIO) {
-		split(rdma, port);
-	} else {
-		rdma->rest = rdma->meter.delta;
-		rocetel_counters_deduct(&rdma->rest, &rdma->ahead);
-		rdma->ahead.known = 0;
-		credit(port, prio, &rdma->rest, ~0UL);
-	}
-	spin_unlock_irq(&port->lock);
-}
-
-static void publish_totals(struct rocetel_port *port,
-			   const struct rocetel_counters *total)
-{
+	const struct rocetel_counters *total = &link->rdma->meter.total;
+	struct rocetel_counters *raw = &link->rdma->raw;
+	bool same = port->rdma_link == link->id;
 	unsigned int id;
-	u64 last;
+	u64 now, last;
+
+	raw->known = 0;
+	rocetel_feed_add_raw(link->rdma->port.feed, raw);
+	rocetel_feed_add_raw(link->rdma->device.feed, raw);
 
 	spin_lock_irq(&port->lock);
+	port->rdma_link = link->id;
 	port->rdma.known = total->known;
+	port->rdma.read_at = total->read_at;
 	rocetel_for_each_counter(id, total->known) {
-		last = port->rdma_last.value[id];
-		port->rdma.value[id] += total->value[id] -
-					(total->value[id] >= last ? last : 0);
+		now = (same ? total : raw)->value[id];
+		last = (same ? &port->rdma_last : &port->rdma_raw)->value[id];
+		port->rdma.value[id] += now - (now >= last ? last : 0);
 		port->rdma_last.value[id] = total->value[id];
+		port->rdma_raw.value[id] = raw->value[id];
 	}
 	spin_unlock_irq(&port->lock);
 }
 
-static struct rocetel_port *publish(struct rocetel_link *link,
-				    unsigned int *prio)
+static void digest(struct rocetel_link *link)
 {
 	struct rocetel_rdma *rdma = link->rdma;
+	const struct rocetel_reading reading = {
+		.source = ROCETEL_SOURCE_HW,
+		.prio = ROCETEL_NO_PRIO,
+		.delta = &rdma->meter.delta,
+		.span_ns = rdma->read_at ?
+			   rdma->meter.delta.read_at - rdma->read_at : 0,
+	};
 	struct rocetel_port *port;
+	unsigned long claims;
+	int prio;
 
 	spin_lock_irq(&rocetel_qp_lock);
 	if (!rdma->read_at)
 		link->unmapped = rdma->unmapped;
-	*prio = sole_prio(link);
+	claims = rocetel_link_claims(link) | link->vacated;
+	link->vacated = 0;
 	port = rocetel_link_port(link);
 	if (port && rcu_access_pointer(port->link) == link)
 		refcount_inc(&port->refs);
 	else
 		port = NULL;
 	spin_unlock_irq(&rocetel_qp_lock);
-	return port;
-}
 
-static void digest(struct rocetel_link *link)
-{
-	struct rocetel_rdma *rdma = link->rdma;
-	u64 span = link->poller.started_at - rdma->read_at;
-	bool soft = rocetel_link_is_soft(link);
-	struct rocetel_port *port;
-	unsigned int prio;
-
-	port = publish(link, &prio);
 	if (port)
-		publish_totals(port, &rdma->meter.total);
+		publish_totals(port, link);
 	/* Soft-RoCE needs no guesswork, as the tap sees its priorities. */
-	if (soft)
-		prio = ROCETEL_NO_PRIO;
-	else if (port)
-		derive(rdma, port, prio);
-	if (port && !(soft && rocetel_port_tapped(port)))
-		rocetel_watch(port, prio == ROCETEL_NO_PRIO ?
-				    ROCETEL_SOURCE_HW : ROCETEL_SOURCE_DERIVED,
-			      prio, &rdma->meter.delta, span);
+	if (port && !rocetel_link_is_soft(link))
+		rocetel_attribute(port, reading.delta, reading.span_ns,
+				  rdma->sets.tracked, claims);
+	else if (port && !rocetel_port_tapped(port))
+		rocetel_watch(port, &reading);
 	rocetel_port_put(port);
 
 	for (prio = 0; prio < ROCETEL_PRIOS; prio++)
 		rdma->sets.tracked[prio].known = 0;
-	rocetel_inventory_suspect(link, &rdma->meter.delta, rdma->read_at);
-	rdma->read_at = link->poller.started_at;
+	rocetel_inventory_suspect(link, reading.delta, rdma->read_at);
+	rdma->read_at = reading.delta->read_at;
 }
 
 int rocetel_rdma_read(struct rocetel_poller *poller)
 {
 	struct rocetel_link *link = container_of(poller, typeof(*link), poller);
+	struct rocetel_raw raw = {
+		.time = poller->started_at,
+		.speed_mbps = rocetel_link_highest_mbps(link),
+	};
 	struct rocetel_rdma *rdma;
 	int err;
 
@@ -343,11 +283,14 @@ int rocetel_rdma_read(struct rocetel_poller *poller)
 		return err;
 
 	rdma = link->rdma;
-	rocetel_meter_begin(&rdma->meter);
-	rocetel_feed_read(rdma->port.feed, rdma->port.values, 0, &rdma->meter);
-	rocetel_feed_read(rdma->device.feed, rdma->device.values, 0,
-			  &rdma->meter);
+	rocetel_meter_begin(&rdma->meter, raw.time);
+	raw.values = rdma->port.values;
+	rocetel_feed_read(rdma->port.feed, &raw, &rdma->meter);
+	raw.values = rdma->device.values;
+	rocetel_feed_read(rdma->device.feed, &raw, &rdma->meter);
 	rocetel_meter_end(&rdma->meter);
+	if (rocetel_feed_is_frozen(rdma->port.feed))
+		poller->part_error = -ESTALE;
 	digest(link);
 	return 0;
 }

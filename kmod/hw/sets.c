@@ -217,10 +217,15 @@ static void take_census(struct rocetel_link *link, struct rocetel_sets *sets)
 		settle_members(link, set);
 }
 
-static int measure(struct rocetel_set *set, struct rdma_counter *counter,
-		   u64 *port_values, unsigned int nr_values)
+static int measure(struct rocetel_link *link, struct rocetel_set *set,
+		   struct rdma_counter *counter, u64 *port_values,
+		   unsigned int nr_values)
 {
 	const struct rdma_hw_stats *stats = counter->stats;
+	struct rocetel_raw raw = {
+		.time = ktime_get_ns(),
+		.speed_mbps = rocetel_link_highest_mbps(link),
+	};
 	u64 *values;
 	int ret, i;
 
@@ -249,8 +254,9 @@ static int measure(struct rocetel_set *set, struct rdma_counter *counter,
 		    port_values[i] != ROCETEL_UNREADABLE)
 			port_values[i] += values[i];
 	}
-	rocetel_meter_begin(&set->meter);
-	rocetel_feed_read(set->feed, values, 0, &set->meter);
+	raw.values = values;
+	rocetel_meter_begin(&set->meter, raw.time);
+	rocetel_feed_read(set->feed, &raw, &set->meter);
 	rocetel_meter_end(&set->meter);
 	kfree(values);
 	return 0;
@@ -282,7 +288,6 @@ static void credit(struct rocetel_link *link, struct rocetel_sets *sets,
 	set->hw = set->meter.total;
 	set->nr_qps = set->refs;
 	set->prio = members->count ? members->prio : ROCETEL_NO_PRIO;
-	set->read_at = link->poller.started_at;
 	/* There is no telling whose these increments are. */
 	if (set->reshuffled || !members->count)
 		goto unlock;
@@ -336,7 +341,7 @@ static int read_set(struct rocetel_link *link, struct rocetel_sets *sets,
 	counter = container_of(res, struct rdma_counter, res);
 	if (counter == set->cookie) {
 		mutex_lock(&counter->lock);
-		ret = measure(set, counter, port_values, nr_values);
+		ret = measure(link, set, counter, port_values, nr_values);
 		mutex_unlock(&counter->lock);
 	}
 	rdma_restrack_put(res);

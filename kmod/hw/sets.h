@@ -26,7 +26,6 @@ struct rocetel_set {
 	/* Under rocetel_qp_lock, for readers. */
 	u32 nr_qps;
 	u8 prio;
-	u64 read_at;
 	struct rocetel_counters hw;
 
 	/* The poller's own. The cookie is the rdma_counter's address. */

@@ -143,6 +143,27 @@ static void put_packed(struct rocetel_message *msg, int type,
 	nest_end(msg, nest);
 }
 
+static void put_read_at(struct rocetel_message *msg, int type, u64 time)
+{
+	if (time)
+		put_uint(msg, type, time / NSEC_PER_USEC);
+}
+
+static u64 time_of(const struct rocetel_counters *counters)
+{
+	return counters->known ? counters->read_at : 0;
+}
+
+/* Opens the nest of read times, with the two that most rows have. */
+static struct nlattr *start_times(struct rocetel_message *msg, u64 hw, u64 wire)
+{
+	struct nlattr *nest = nest_start(msg, A(READ));
+
+	put_read_at(msg, A(READ_HW_US), hw);
+	put_read_at(msg, A(READ_WIRE_US), wire);
+	return nest;
+}
+
 static void put_keys(struct rocetel_message *msg,
 		     const struct rocetel_keys *keys, bool ibdev)
 {
@@ -176,7 +197,7 @@ static void put_config(struct rocetel_message *msg,
 	put_setting(msg, A(RX_LINK_PAUSE), settings->rx_link_pause);
 	put_setting(msg, A(TX_LINK_PAUSE), settings->tx_link_pause);
 	put_setting(msg, A(PFC_WATCHDOG_MS), settings->watchdog_ms);
-	if (settings->has_dscp_table)
+	if (settings->trust == ROCETEL_TRUST_DSCP)
 		put_bytes(msg, A(DSCP_TABLE), settings->dscp_prio,
 			  ROCETEL_DSCPS);
 }
@@ -211,6 +232,8 @@ void rocetel_encode_port(struct rocetel_message *msg,
 			 const union rocetel_row *any)
 {
 	const struct rocetel_port_row *row = &any->port;
+	struct nlattr *nest;
+	unsigned int id;
 
 	put_keys(msg, &row->keys, true);
 	put_text(msg, A(DRIVER), row->driver);
@@ -228,6 +251,15 @@ void rocetel_encode_port(struct rocetel_message *msg,
 	put_counters(msg, A(UNATTRIBUTED), &row->unattributed);
 	if (row->config.tapped)
 		put_histogram(msg, &row->latency);
+
+	nest = start_times(msg, row->hw.known & ~row->from_rdma ?
+				row->hw.read_at : 0, time_of(&row->wire));
+	put_read_at(msg, A(READ_DERIVED_US), row->unattributed.read_at);
+	if (row->from_rdma)
+		put_read_at(msg, A(READ_RDMA_US), row->rdma_read_at);
+	rocetel_for_each_counter(id, row->from_rdma)
+		put_u32(msg, A(READ_RDMA_COUNTERS), id);
+	nest_end(msg, nest);
 }
 
 void rocetel_encode_prio(struct rocetel_message *msg,
@@ -246,6 +278,9 @@ void rocetel_encode_prio(struct rocetel_message *msg,
 	put_counters(msg, A(HW), &row->hw);
 	put_counters(msg, A(WIRE), &row->wire);
 	put_counters(msg, A(DERIVED), &row->derived);
+	nest = start_times(msg, time_of(&row->hw), time_of(&row->wire));
+	put_read_at(msg, A(READ_DERIVED_US), row->derived.read_at);
+	nest_end(msg, nest);
 	if (!row->peak_source)
 		return;
 
@@ -326,6 +361,28 @@ static void put_exposure(struct rocetel_message *msg,
 	nest_end(msg, nest);
 }
 
+static void put_qp_times(struct rocetel_message *msg,
+			 const struct rocetel_qp_view *view)
+{
+	const struct rocetel_exposure *exposure = &view->exposure;
+	u64 hw = 0, wire = 0;
+	struct nlattr *nest;
+
+	if (view->exposure_source == ROCETEL_SOURCE_WIRE)
+		wire = exposure->ecn_read_at;
+	if (view->source == ROCETEL_SOURCE_WIRE)
+		wire = view->own.read_at;
+	else if (view->source)
+		hw = view->own.read_at;
+
+	nest = start_times(msg, hw, wire);
+	if (view->exposure_source && !wire) {
+		put_read_at(msg, A(READ_DERIVED_US), exposure->ecn_read_at);
+		put_read_at(msg, A(READ_PAUSES_US), exposure->pauses_read_at);
+	}
+	nest_end(msg, nest);
+}
+
 static void put_qp(struct rocetel_message *msg,
 		   const struct rocetel_qp_view *view)
 {
@@ -359,6 +416,8 @@ static void put_qp(struct rocetel_message *msg,
 		put_latency(msg, &view->latency);
 	if (view->exposure_source)
 		put_exposure(msg, view);
+	if (view->source || view->exposure_source)
+		put_qp_times(msg, view);
 	put_known(msg, A(STALLED_US), view->stalled_us);
 	if (!view->ending)
 		return;
@@ -400,6 +459,7 @@ void rocetel_encode_flow(struct rocetel_message *msg,
 	put_time(msg, A(FIRST_SEEN), flow->first_seen);
 	put_u32(msg, A(IDLE_MS), flow->idle_ms);
 	put_counters(msg, A(WIRE), &flow->wire);
+	nest_end(msg, start_times(msg, 0, ktime_get_ns()));
 }
 
 void rocetel_encode_owner(struct rocetel_message *msg,
@@ -413,6 +473,8 @@ void rocetel_encode_owner(struct rocetel_message *msg,
 	put_uint(msg, A(QPS_TOTAL), view->qps_total);
 	put_counters(msg, A(HW), &view->hw);
 	put_counters(msg, A(WIRE), &view->wire);
+	nest_end(msg, start_times(msg, time_of(&view->hw),
+				  view->wire.known ? ktime_get_ns() : 0));
 }
 
 void rocetel_encode_set(struct rocetel_message *msg,
@@ -426,6 +488,7 @@ void rocetel_encode_set(struct rocetel_message *msg,
 	put_prio(msg, row->prio);
 	put_known(msg, A(AGE_MS), row->age_ms);
 	put_counters(msg, A(HW), &row->hw);
+	nest_end(msg, start_times(msg, time_of(&row->hw), 0));
 }
 
 void rocetel_encode_poller(struct rocetel_message *msg,

@@ -62,6 +62,8 @@ static void add_link(struct rocetel_port_row *row, struct rocetel_port *port,
 	known = port->rdma.known & (row->soft ? ~row->hw.known : ~0UL);
 	rocetel_for_each_counter(id, known)
 		rocetel_set(&row->hw, id, port->rdma.value[id]);
+	row->from_rdma = known;
+	row->rdma_read_at = port->rdma.read_at;
 	spin_unlock_irq(&port->lock);
 
 	if (known)
@@ -91,6 +93,7 @@ bool rocetel_next_port(struct rocetel_query *query,
 
 	row->age_ms = ROCETEL_UNKNOWN;
 	row->interval_ms = ROCETEL_UNKNOWN;
+	row->from_rdma = 0;
 	if (rocetel_eth_has_counters(port))
 		note_age(&port->poller, &row->age_ms, &row->interval_ms);
 	link = rocetel_port_link(port);
@@ -257,7 +260,7 @@ bool rocetel_next_set(struct rocetel_query *query,
 		row->id = set->id;
 		row->qps = set->nr_qps;
 		row->prio = set->prio;
-		row->age_ms = age_ms(set->read_at);
+		row->age_ms = age_ms(set->hw.read_at);
 		row->hw = set->hw;
 		spin_unlock_irq(&rocetel_qp_lock);
 		if (row->age_ms != ROCETEL_UNKNOWN)

@@ -280,7 +280,9 @@ int rocetel_request_port_set(const struct rocetel_request *request)
 	if (err)
 		goto out;
 
-	rtnl_lock();
+	err = rtnl_lock_killable();
+	if (err)
+		goto out;
 	dev = find_netdev(sock_net(request->skb->sk), query);
 	err = dev ? set_port(request, dev) : -ENODEV;
 	rtnl_unlock();

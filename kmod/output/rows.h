@@ -51,6 +51,9 @@ struct rocetel_port_row {
 	u64 interval_ms;
 	u32 qps;
 	struct rocetel_counters hw;
+	/* The part of @hw that is the link's, and has a time of its own. */
+	unsigned long from_rdma;
+	u64 rdma_read_at;
 	struct rocetel_counters wire;
 	struct rocetel_counters unattributed;
 	struct rocetel_histogram latency;

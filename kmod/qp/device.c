@@ -85,6 +85,18 @@ bool rocetel_link_excluded(struct rocetel_link *link)
 	return excluded;
 }
 
+u32 rocetel_link_highest_mbps(const struct rocetel_link *link)
+{
+	struct rocetel_port *port;
+	u32 mbps;
+
+	rcu_read_lock();
+	port = rocetel_link_port(link);
+	mbps = port ? READ_ONCE(port->highest_mbps) : 0;
+	rcu_read_unlock();
+	return mbps;
+}
+
 /* Either may be NULL. */
 void rocetel_keys_fill(struct rocetel_keys *keys, struct rocetel_port *port,
 		       const struct rocetel_link *link)
@@ -127,6 +139,7 @@ static void client_rename(struct ib_device *ibdev, void *data)
 static struct rocetel_device *device_new(struct ib_device *ibdev,
 					 unsigned int nr_links)
 {
+	const struct device *card = rocetel_card_of(ibdev->dev.parent);
 	struct rocetel_device *device;
 	struct rocetel_link *link;
 	u32 port;
@@ -154,6 +167,8 @@ static struct rocetel_device *device_new(struct ib_device *ibdev,
 		xa_init(&link->sets);
 		rocetel_poller_init(&link->poller, link->name,
 				    rocetel_rdma_read);
+		if (!rocetel_link_is_soft(link))
+			rocetel_poller_share(&link->poller, card);
 	}
 	client_rename(ibdev, device);
 	return device;

@@ -5,6 +5,11 @@
 
 #include "port.h"
 
+/* A claim is a bit for each priority that has a QP, ROCETEL_NO_PRIO included,
+ * and this one for QPs that may send anywhere.
+ */
+#define ROCETEL_CLAIM_UNSEEN	BIT(ROCETEL_NO_PRIO + 1)
+
 struct rocetel_device;
 struct rocetel_rdma;
 
@@ -29,8 +34,13 @@ struct rocetel_link {
 	char name[ROCETEL_LINK_NAME_LEN];
 	u32 nr_qps;
 	u32 connected[ROCETEL_PRIOS + 1];
-	/* Priorities that lost a connected QP since the last reading. */
+	/* QPs that choose a priority for each packet. */
+	u32 nr_datagram;
+	/* Claims that have lost a QP since the last reading. */
 	unsigned long vacated;
+	/* QPs that ask for one of these priorities are really on the other. */
+	unsigned long overruled;
+	u8 real_prio;
 	/* Retry failures that no QP has been found for, and since when. */
 	s64 unexplained;
 	u64 unexplained_since;
@@ -107,6 +117,7 @@ struct rocetel_device *rocetel_device_find(const struct ib_device *ibdev);
 bool rocetel_device_excluded(struct rocetel_device *device);
 bool rocetel_link_excluded(struct rocetel_link *link);
 struct net_device *rocetel_link_netdev(struct rocetel_link *link);
+u32 rocetel_link_highest_mbps(const struct rocetel_link *link);
 void rocetel_link_release(struct rocetel_link *link);
 void rocetel_keys_fill(struct rocetel_keys *keys, struct rocetel_port *port,
 		       const struct rocetel_link *link);

@@ -129,10 +129,8 @@ static bool move_to_port(struct rocetel_qp *qp, u32 port)
 		if (link->num != port)
 			continue;
 		if (link != qp->link) {
-			rocetel_qp_uncount(qp);
-			qp->link->nr_qps--;
-			WRITE_ONCE(qp->link, link);
-			link->nr_qps++;
+			rocetel_qp_leave(qp);
+			rocetel_qp_join(qp, link);
 		}
 		qp->info.has |= QP_HAS_PORT;
 		return true;
@@ -187,14 +185,26 @@ void rocetel_qp_change(struct rocetel_qp *qp,
 		entered_error(qp, change->queried);
 }
 
-static u8 find_prio(struct rocetel_qp *qp, const struct rocetel_port *port)
+static bool obeys_sl(const struct rocetel_qp *qp,
+		     const struct rocetel_port *port)
+{
+	unsigned int flags = qp->link->device->vendor->flags;
+	enum rocetel_trust trust = port ?
+		READ_ONCE(port->config.settings.trust) : ROCETEL_TRUST_UNKNOWN;
+
+	if (!(flags & RDMA_SL_IS_PRIO))
+		return false;
+	if (qp->info.gid_type != ROCETEL_GID_TYPE_ROCE_V2)
+		return true;
+	return flags & RDMA_TRUST_MAY_HIDE ? trust == ROCETEL_TRUST_PCP :
+					     trust != ROCETEL_TRUST_DSCP;
+}
+
+static u8 asked_prio(struct rocetel_qp *qp, const struct rocetel_port *port)
 {
 	unsigned int flags = qp->link->device->vendor->flags;
 	struct rocetel_qp_info *info = &qp->info;
 	u8 dscp = info->tclass >> 2;
-
-	if (!(info->has & QP_HAS_GID))
-		return ROCETEL_NO_PRIO;
 
 	if (port && info->gid_type == ROCETEL_GID_TYPE_ROCE_V2 &&
 	    rocetel_dscp_prio(port, dscp) < ROCETEL_PRIOS) {
@@ -209,12 +219,26 @@ static u8 find_prio(struct rocetel_qp *qp, const struct rocetel_port *port)
 		info->prio_source = ROCETEL_PRIO_SOURCE_DSCP;
 		return dscp >> 3;
 	}
-	if (flags & RDMA_SL_IS_PRIO && info->has & QP_HAS_VLAN &&
+	if (obeys_sl(qp, port) && info->has & QP_HAS_VLAN &&
 	    info->has & QP_HAS_SL) {
 		info->prio_source = ROCETEL_PRIO_SOURCE_SL;
 		return info->sl % ROCETEL_PRIOS;
 	}
 	return ROCETEL_NO_PRIO;
+}
+
+static u8 find_prio(struct rocetel_qp *qp, const struct rocetel_port *port)
+{
+	u8 prio;
+
+	qp->info.prio_source = 0;
+	if (!(qp->info.has & QP_HAS_GID))
+		return ROCETEL_NO_PRIO;
+	prio = asked_prio(qp, port);
+	if (!(qp->link->overruled & BIT(prio)))
+		return prio;
+	qp->info.prio_source = ROCETEL_PRIO_SOURCE_TRAFFIC;
+	return qp->link->real_prio;
 }
 
 static bool is_connected(const struct rocetel_qp *qp)
@@ -243,7 +267,9 @@ static void count_in(struct rocetel_qp *qp, int slot)
 	if (qp->slot >= 0) {
 		link->connected[qp->slot]--;
 		/* To learn a priority is not to change it. */
-		if (qp->slot != ROCETEL_NO_PRIO || slot < 0)
+		if (slot < 0 ||
+		    (qp->slot != ROCETEL_NO_PRIO &&
+		     qp->info.prio_source != ROCETEL_PRIO_SOURCE_TRAFFIC))
 			link->vacated |= BIT(qp->slot);
 	}
 	if (slot >= 0)
@@ -251,9 +277,93 @@ static void count_in(struct rocetel_qp *qp, int slot)
 	qp->slot = slot;
 }
 
-void rocetel_qp_uncount(struct rocetel_qp *qp)
+/* Management traffic is too slight to be marked, and raw packets are no RoCE.
+ */
+static bool is_datagram(const struct rocetel_qp *qp)
 {
+	return qp->info.type == ROCETEL_QP_TYPE_UD ||
+	       qp->info.type == ROCETEL_QP_TYPE_DRIVER;
+}
+
+void rocetel_qp_join(struct rocetel_qp *qp, struct rocetel_link *link)
+{
+	WRITE_ONCE(qp->link, link);
+	link->nr_qps++;
+	link->nr_datagram += is_datagram(qp);
+}
+
+void rocetel_qp_leave(struct rocetel_qp *qp)
+{
+	struct rocetel_link *link = qp->link;
+
 	count_in(qp, -1);
+	link->nr_qps--;
+	link->nr_datagram -= is_datagram(qp);
+	if (is_datagram(qp))
+		link->vacated |= ROCETEL_CLAIM_UNSEEN;
+	if (!memchr_inv(link->connected, 0, sizeof(link->connected)))
+		link->overruled = 0;
+}
+
+unsigned long rocetel_link_claims(const struct rocetel_link *link)
+{
+	unsigned long claims = 0;
+	int prio;
+
+	lockdep_assert_held(&rocetel_qp_lock);
+	for (prio = 0; prio <= ROCETEL_NO_PRIO; prio++)
+		if (link->connected[prio])
+			claims |= BIT(prio);
+	if (link->nr_datagram || link->device->nr_missing ||
+	    !link->device->walk)
+		claims |= ROCETEL_CLAIM_UNSEEN;
+	return claims;
+}
+
+unsigned long rocetel_port_claims(struct rocetel_port *port)
+{
+	struct rocetel_link *link;
+	unsigned long claims;
+
+	rcu_read_lock();
+	link = rocetel_port_link(port);
+	spin_lock_irq(&rocetel_qp_lock);
+	claims = link ? rocetel_link_claims(link) : 0;
+	spin_unlock_irq(&rocetel_qp_lock);
+	rcu_read_unlock();
+	return claims;
+}
+
+/**
+ * rocetel_port_overrule() - let a NIC's packet counters correct its QPs
+ * @port: the one that has the link
+ * @able: priorities that may have carried its RoCE. An earlier correction
+ *	  stands only if it names one of them
+ * @asked: claims that the counters refute, or 0
+ * @prio: where those QPs really send
+ */
+void rocetel_port_overrule(struct rocetel_port *port, unsigned long able,
+			   unsigned long asked, unsigned int prio)
+{
+	struct rocetel_link *link;
+	bool changed = false;
+
+	rcu_read_lock();
+	link = rocetel_port_link(port);
+	spin_lock_irq(&rocetel_qp_lock);
+	if (link && link->overruled && !(able & BIT(link->real_prio))) {
+		link->overruled = 0;
+		changed = true;
+	} else if (link && asked && !link->overruled &&
+		   !rocetel_link_is_soft(link)) {
+		link->overruled = asked;
+		link->real_prio = prio;
+		changed = true;
+	}
+	spin_unlock_irq(&rocetel_qp_lock);
+	if (changed)
+		rocetel_inventory_ask(link->device, ROCETEL_INVENTORY_REFRESH);
+	rcu_read_unlock();
 }
 
 /* Made ahead of the tap, so that it never allocates for a known QP. */

@@ -141,7 +141,12 @@ void rocetel_qp_change_prepare(struct rocetel_qp_change *change,
 void rocetel_qp_change(struct rocetel_qp *qp,
 		       const struct rocetel_qp_change *change);
 void rocetel_qp_refresh(struct rocetel_qp *qp);
-void rocetel_qp_uncount(struct rocetel_qp *qp);
+void rocetel_qp_join(struct rocetel_qp *qp, struct rocetel_link *link);
+void rocetel_qp_leave(struct rocetel_qp *qp);
+unsigned long rocetel_link_claims(const struct rocetel_link *link);
+unsigned long rocetel_port_claims(struct rocetel_port *port);
+void rocetel_port_overrule(struct rocetel_port *port, unsigned long able,
+			   unsigned long asked, unsigned int prio);
 
 /* probes.c */
 extern atomic_t rocetel_bindings;

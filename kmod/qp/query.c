@@ -26,6 +26,8 @@ bool rocetel_may_query(struct rocetel_device *device)
 	rocetel_for_each_link(link, device) {
 		rocetel_poller_stats(&link->poller, &stats);
 		if (stats.state == ROCETEL_POLL_STATE_QUARANTINED ||
+		    stats.state == ROCETEL_POLL_STATE_HUNG ||
+		    stats.state == ROCETEL_POLL_STATE_WAITING ||
 		    rocetel_link_excluded(link))
 			return false;
 	}

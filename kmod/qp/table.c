@@ -108,6 +108,16 @@ static const char *kernel_consumer(const struct ib_qp *ibqp)
 	return ibqp->res.kern_name ?: "kernel";
 }
 
+/* Such as mlx5's UMR QP, and those that send for its GSI QP in a LAG. They
+ * carry no job's traffic, and must never be bound.
+ */
+static bool is_internal(const struct ib_qp *ibqp)
+{
+	return ibqp->qp_type >= IB_QPT_RESERVED1 ||
+	       (ibqp->qp_type == IB_QPT_UD && rdma_is_kernel_res(&ibqp->res) &&
+		!strcmp(kernel_consumer(ibqp), "ib_core"));
+}
+
 static void find_owner(struct rocetel_qp_info *info, const struct ib_qp *ibqp)
 {
 	struct task_struct *task = ibqp->res.task;
@@ -143,8 +153,8 @@ static struct rocetel_link *link_of(struct rocetel_device *device,
  * @ibqp: kept alive by the caller, though its driver may have destroyed it
  * @newborn: it has only just been made
  *
- * Return: the record; NULL if the QP is on a port that is not RoCE; or an
- * error if there is no room or no memory.
+ * Return: the record; NULL if the QP is the driver's own, or is on a port that
+ * is not RoCE; or an error if there is no room or no memory.
  */
 struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 				   struct ib_qp *ibqp, bool newborn)
@@ -153,7 +163,7 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 	struct rocetel_qp *qp;
 
 	lockdep_assert_held(&rocetel_qp_lock);
-	if (!link)
+	if (!link || is_internal(ibqp))
 		return NULL;
 	if (rocetel_used(QPS) >= rocetel_param(MAX_QPS))
 		return ERR_PTR(-ENOSPC);
@@ -163,7 +173,6 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 	if (!qp)
 		return ERR_PTR(-ENOMEM);
 
-	qp->link = link;
 	qp->key = ibqp->res.id;
 	qp->cookie = ibqp;
 	qp->walk = device->walk;
@@ -174,6 +183,7 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 	qp->info.lqpn = ibqp->qp_num;
 	qp->info.type = qp_type(ibqp->qp_type);
 	qp->info.prio = ROCETEL_NO_PRIO;
+	rocetel_qp_join(qp, link);
 	if (newborn)
 		qp->info.has = QP_HAS_BIRTH | QP_HAS_STATE;
 	if (ibqp->port || device->ibdev->phys_port_cnt == 1)
@@ -185,7 +195,6 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 	rocetel_index_add(&rocetel_qps, &qp->by_id, last_id);
 	rocetel_index_add(&device->qps, &qp->by_device, last_id);
 	hlist_add_head_rcu(&qp->by_number, number_bucket(device, qp->key));
-	link->nr_qps++;
 	rocetel_use(QPS, 1);
 	return qp;
 }
@@ -214,7 +223,7 @@ void rocetel_qp_close(struct rocetel_qp *qp, enum rocetel_ending ending)
 	if (qp->set_serial)
 		atomic_inc(&rocetel_bindings);
 
-	rocetel_qp_uncount(qp);
+	rocetel_qp_leave(qp);
 	rocetel_owner_leave(qp->info.owner);
 	hlist_del_init_rcu(&qp->by_number);
 	hlist_del_init_rcu(&qp->by_peer);
@@ -222,7 +231,6 @@ void rocetel_qp_close(struct rocetel_qp *qp, enum rocetel_ending ending)
 	rb_erase(&qp->by_device.node, &device->qps);
 	if (qp->by_congestion.id)
 		rb_erase(&qp->by_congestion.node, &rocetel_congested_qps);
-	qp->link->nr_qps--;
 	rocetel_use(QPS, -1);
 	call_rcu(&qp->rcu, qp_free);
 }

@@ -97,6 +97,7 @@ void rocetel_qp_view(const struct rocetel_qp *qp, struct rocetel_qp_view *view,
 		view->ect = rocetel_stream_read(qp->stream, &view->own,
 						&view->latency);
 		view->own.known = rocetel_qp_wire_mask(&qp->info);
+		view->own.read_at = ktime_get_ns();
 	} else if (qp->hw && qp->alone_in_set) {
 		view->source = ROCETEL_SOURCE_HW;
 		view->own = *qp->hw;

@@ -35,11 +35,11 @@ static bool is_keeping(const struct rocetel_recorder *recorder)
 	       (recorder->nr_storms || ktime_get_ns() < recorder->keep_until);
 }
 
-void rocetel_record(struct rocetel_port *port, enum rocetel_source source,
-		    unsigned int prio, const struct rocetel_counters *delta,
-		    u64 span_ns)
+void rocetel_record(struct rocetel_port *port,
+		    const struct rocetel_reading *reading)
 {
 	struct rocetel_recorder *recorder = &port->watch.recorder;
+	const struct rocetel_counters *delta = reading->delta;
 	struct rocetel_sample *sample;
 	unsigned int id, i = 0;
 
@@ -50,10 +50,10 @@ void rocetel_record(struct rocetel_port *port, enum rocetel_source source,
 
 	spin_lock_irq(&port->lock);
 	sample = in_ring(recorder, recorder->next);
-	sample->time = ktime_get_real_ns();
-	sample->span_us = min_t(u64, span_ns / NSEC_PER_USEC, U32_MAX);
-	sample->source = source;
-	sample->prio = prio;
+	sample->time = ktime_mono_to_real(delta->read_at);
+	sample->span_us = min_t(u64, reading->span_ns / NSEC_PER_USEC, U32_MAX);
+	sample->source = reading->source;
+	sample->prio = reading->prio;
 	sample->known = delta->known & ROCETEL_RECORDED;
 	rocetel_for_each_counter(id, ROCETEL_RECORDED)
 		sample->value[i++] = rocetel_or_zero(delta, id);

@@ -9,6 +9,11 @@
 #define WATCHDOG	(CTR_BIT(PAUSE_STORM_WARNINGS) | \
 			 CTR_BIT(PAUSE_STORM_ERRORS))
 #define WATCHDOG_QUIET_NS	(3 * NSEC_PER_SEC)
+/* A NIC may bring its pause time up to date in steps, so a pause has ended only
+ * when that has stood still for longer than any step.
+ */
+#define USUAL_STEP_NS	(150 * NSEC_PER_MSEC)
+#define LARGEST_STEP_NS	(2 * NSEC_PER_SEC)
 /* Intel's NICs give no pause time. Switches ask for the most, and ask again
  * when about half of it has passed.
  */
@@ -163,13 +168,14 @@ static bool take_reading(struct rocetel_port *port,
 
 	r->span = news->resolution_ns;
 	r->has_transitions = false;
+	r->transitions = 0;
 	if (rocetel_knows(delta, CTR(RX_PAUSE_US) + dir)) {
 		news->rule = ROCETEL_STORM_RULE_PAUSE_TIME;
-		r->paused = min_t(u64, delta->value[CTR(RX_PAUSE_US) + dir],
-				  2 * r->span / NSEC_PER_USEC + 1000) *
+		r->paused = delta->value[CTR(RX_PAUSE_US) + dir] *
 			    NSEC_PER_USEC;
 		r->has_transitions = rocetel_knows(delta, transitions);
-		r->transitions = min_t(u64, U32_MAX, delta->value[transitions]);
+		r->transitions = min_t(u64, U32_MAX,
+				       rocetel_or_zero(delta, transitions));
 		return true;
 	}
 
@@ -208,6 +214,77 @@ static void check_watchdog(struct rocetel_port *port,
 	}
 }
 
+static struct rocetel_nic_pause *pause_of(struct rocetel_nic_storms *storms,
+					  const struct rocetel_storm_news *news)
+{
+	return &storms->pauses[news->prio][news->dir];
+}
+
+static void take_pauses(struct rocetel_port *port,
+			struct rocetel_nic_storms *storms,
+			const struct reading *r, bool counts_starts,
+			struct rocetel_storm_news *news)
+{
+	struct rocetel_nic_pause *pause = pause_of(storms, news);
+
+	if (!r->paused && !pause->open_ns && !pause->if_ended_ns)
+		return;
+
+	infer(pause, r, counts_starts, news);
+	if (news->dir == ROCETEL_DIRECTION_TX) {
+		if (news->longest_ns >= rocetel_param_ns(STORM_MS))
+			storms->last_sent_storm_at = ktime_get_ns();
+		/* The watchdog has already told of this one. */
+		if (storms->watchdog_reported && !pause->storm.raging)
+			return;
+	}
+	rocetel_storm_update(port, &pause->storm, news);
+}
+
+static void check_pauses(struct rocetel_port *port,
+			 struct rocetel_nic_storms *storms,
+			 const struct rocetel_counters *delta,
+			 bool counts_starts, struct rocetel_storm_news *news)
+{
+	struct rocetel_nic_pause *pause = pause_of(storms, news);
+	u64 patience = max_t(u64, storms->step_ns, USUAL_STEP_NS) * 3 / 2;
+	static const struct reading nothing;
+	u64 still = pause->still_ns;
+	struct reading r;
+
+	/* Counters vanish with PFC, and that ends a storm. */
+	if (!take_reading(port, delta, &r, news)) {
+		news->rule = pause->rule;
+		take_pauses(port, storms, &nothing, false, news);
+		return;
+	}
+	pause->rule = news->rule;
+
+	if (!r.paused && !r.transitions) {
+		pause->still_ns += r.span;
+		if (pause->still_ns >= patience)
+			take_pauses(port, storms, &nothing, false, news);
+		return;
+	}
+
+	pause->still_ns = 0;
+	if (r.paused > r.span + r.span / 8 + NSEC_PER_MSEC) {
+		/* More than has passed, so it is of the still readings too. */
+		r.paused = min(r.paused, 2 * (still + r.span) + NSEC_PER_MSEC);
+		r.span = max(r.span, still);
+		if (still)
+			storms->step_ns = clamp_t(u64, r.paused,
+						  storms->step_ns,
+						  LARGEST_STEP_NS);
+	} else if (still) {
+		take_pauses(port, storms, &nothing, false, news);
+	}
+	if (news->rule == ROCETEL_STORM_RULE_PAUSE_TIME)
+		rocetel_peak_ratio(port, false, news->prio, news->dir, r.paused,
+				   r.span);
+	take_pauses(port, storms, &r, counts_starts, news);
+}
+
 /* @meters has a row for each priority, and then one for the port. */
 void rocetel_nic_storms(struct rocetel_port *port,
 			struct rocetel_nic_storms *storms,
@@ -218,31 +295,29 @@ void rocetel_nic_storms(struct rocetel_port *port,
 		.source = ROCETEL_SOURCE_HW,
 		.resolution_ns = span_ns,
 	};
-	struct rocetel_nic_pause *pause;
-	struct reading reading;
-	int i;
 
-	for (i = 0; i < ROCETEL_PRIOS * ROCETEL_DIRECTIONS; i++) {
-		news.prio = i / ROCETEL_DIRECTIONS;
-		news.dir = i % ROCETEL_DIRECTIONS;
-		pause = &storms->pauses[news.prio][news.dir];
-		/* Counters vanish with PFC, and that ends a storm. */
-		if (!take_reading(port, &meters[news.prio].delta, &reading,
-				  &news))
-			news.rule = ROCETEL_STORM_RULE_PAUSE_TIME;
-		if (!reading.paused && !pause->open_ns && !pause->if_ended_ns)
-			continue;
-
-		infer(pause, &reading, vendor->flags & ETH_COUNTS_PAUSE_START,
-		      &news);
-		if (news.dir == ROCETEL_DIRECTION_TX) {
-			if (news.longest_ns >= rocetel_param_ns(STORM_MS))
-				storms->last_sent_storm_at = ktime_get_ns();
-			/* The watchdog has already told of this one. */
-			if (storms->watchdog_reported && !pause->storm.raging)
-				continue;
-		}
-		rocetel_storm_update(port, &pause->storm, &news);
-	}
+	storms->last_span_ns = span_ns;
+	for (; news.prio < ROCETEL_PRIOS; news.prio++)
+		for (news.dir = 0; news.dir < ROCETEL_DIRECTIONS; news.dir++)
+			check_pauses(port, storms, &meters[news.prio].delta,
+				     vendor->flags & ETH_COUNTS_PAUSE_START,
+				     &news);
 	check_watchdog(port, storms, &meters[ROCETEL_NO_PRIO].delta, span_ns);
+}
+
+/* For a NIC that has gone, or will not be read again. */
+void rocetel_nic_storms_end(struct rocetel_port *port,
+			    struct rocetel_nic_storms *storms)
+{
+	static const struct rocetel_counters nothing;
+	struct rocetel_storm_news news = {
+		.source = ROCETEL_SOURCE_HW,
+		.resolution_ns = storms->last_span_ns,
+	};
+
+	for (; news.prio < ROCETEL_PRIOS; news.prio++)
+		for (news.dir = 0; news.dir < ROCETEL_DIRECTIONS; news.dir++)
+			check_pauses(port, storms, &nothing, false, &news);
+	storms->watchdog_at = ktime_get_ns() - WATCHDOG_QUIET_NS;
+	check_watchdog(port, storms, &nothing, storms->last_span_ns);
 }

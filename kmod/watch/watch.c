@@ -37,22 +37,21 @@ u32 rocetel_peak_read(const struct rocetel_peak *peak)
 	return highest;
 }
 
-static void raise_ratios(struct rocetel_pause_peaks *peaks,
-			 const struct rocetel_counters *delta, u64 span_ns)
+void rocetel_peak_ratio(struct rocetel_port *port, bool wire, unsigned int prio,
+			enum rocetel_direction dir, u64 paused_ns, u64 span_ns)
 {
-	u64 span_us = max(span_ns / NSEC_PER_USEC, 1ULL), paused;
-	int dir;
-
-	for (dir = 0; dir < ROCETEL_DIRECTIONS; dir++) {
-		paused = rocetel_or_zero(delta, CTR(RX_PAUSE_US) + dir);
-		paused = min(paused, span_us);
-		if (paused)
-			rocetel_peak_raise(&peaks->ppm[dir],
-					   paused * USEC_PER_SEC / span_us);
-	}
+	if (!paused_ns || !span_ns)
+		return;
+	spin_lock_irq(&port->lock);
+	rocetel_peak_raise(&port->watch.peaks[wire][prio].ppm[dir],
+			   mul_u64_u64_div_u64(min(paused_ns, span_ns),
+					       USEC_PER_SEC, span_ns));
+	spin_unlock_irq(&port->lock);
 }
 
-/* Returns the count that starts an episode, with the time that it covers. */
+/* Returns the count that starts an episode, with the time that it covers. All
+ * of a long reading's count may have come in one second.
+ */
 static u64 feed_episode(struct rocetel_episode *episode, u64 count, u64 rate,
 			u64 *span_ns)
 {
@@ -68,23 +67,15 @@ static u64 feed_episode(struct rocetel_episode *episode, u64 count, u64 rate,
 	episode->count += count;
 	*span_ns = now - episode->counted_since;
 
-	/* A reading a little over a second long is not held against it. */
-	if (episode->count < rate * max(*span_ns / NSEC_PER_SEC, 1ULL))
+	if (episode->count < rate)
 		return 0;
 	fresh = now >= episode->quiet_at;
 	episode->quiet_at = now + max_t(u64, EPISODE_QUIET_NS, 2 * *span_ns);
 	return fresh ? episode->count : 0;
 }
 
-struct reading {
-	struct rocetel_port *port;
-	enum rocetel_source source;
-	unsigned int prio;
-	const struct rocetel_counters *delta;
-	u64 span_ns;
-};
-
-static void check_episode(const struct reading *reading,
+static void check_episode(struct rocetel_port *port,
+			  const struct rocetel_reading *reading,
 			  struct rocetel_episode *episode,
 			  enum rocetel_event type, unsigned long signs,
 			  u64 rate)
@@ -93,16 +84,17 @@ static void check_episode(const struct reading *reading,
 	struct rocetel_notice *notice;
 	u64 span_ns = reading->span_ns;
 
-	spin_lock_irq(&reading->port->lock);
+	spin_lock_irq(&port->lock);
 	count = feed_episode(episode, count, rate, &span_ns);
-	spin_unlock_irq(&reading->port->lock);
+	spin_unlock_irq(&port->lock);
 
-	notice = count ? rocetel_event_of_port(reading->port, type) : NULL;
+	notice = count ? rocetel_event_of_port(port, type) : NULL;
 	if (!notice)
 		return;
 	notice->source = reading->source;
 	notice->prio = reading->prio;
 	notice->resolution_ns = reading->span_ns;
+	notice->estimated = count < rate * (span_ns / NSEC_PER_SEC);
 	notice->count = count;
 	notice->span_ns = span_ns;
 	notice->counters = *reading->delta;
@@ -110,31 +102,28 @@ static void check_episode(const struct reading *reading,
 	rocetel_event_send(notice);
 }
 
-/* Takes in one reading's increments. Called from a poller, with no lock. */
-void rocetel_watch(struct rocetel_port *port, enum rocetel_source source,
-		   unsigned int prio, const struct rocetel_counters *delta,
-		   u64 span_ns)
+/* Starts fast sampling if the increments show trouble. */
+void rocetel_watch_hurry(struct rocetel_port *port,
+			 const struct rocetel_counters *delta)
 {
-	const struct reading reading = { port, source, prio, delta, span_ns };
-	bool wire = source == ROCETEL_SOURCE_WIRE, paused;
+	bool paused = rocetel_counters_sum(delta, PAUSES);
+
+	if (paused || rocetel_counters_sum(delta, CNPS | ROCETEL_LOSS_SIGNS))
+		rocetel_port_hurry(port, paused);
+}
+
+/* Called from a poller, where it may sleep. */
+void rocetel_watch(struct rocetel_port *port,
+		   const struct rocetel_reading *reading)
+{
 	struct rocetel_watch *watch = &port->watch;
 
-	if (!rocetel_counters_sum(delta, ROCETEL_RECORDED))
+	if (!rocetel_counters_sum(reading->delta, ROCETEL_RECORDED))
 		return;
-	rocetel_record(port, source, prio, delta, span_ns);
-
-	paused = rocetel_counters_sum(delta, PAUSES);
-	if (!paused && !rocetel_counters_sum(delta, CNPS | ROCETEL_LOSS_SIGNS))
-		return;
-	rocetel_port_hurry(port, paused);
-
-	if (paused && prio != ROCETEL_NO_PRIO) {
-		spin_lock_irq(&port->lock);
-		raise_ratios(&watch->peaks[wire][prio], delta, span_ns);
-		spin_unlock_irq(&port->lock);
-	}
-	check_episode(&reading, &watch->cnps, ROCETEL_EVENT_CNP_SURGE,
+	rocetel_record(port, reading);
+	rocetel_watch_hurry(port, reading->delta);
+	check_episode(port, reading, &watch->cnps, ROCETEL_EVENT_CNP_SURGE,
 		      CTR_BIT(RX_CNP_PACKETS), rocetel_param(CNP_SURGE_RATE));
-	check_episode(&reading, &watch->loss, ROCETEL_EVENT_PACKET_LOSS,
+	check_episode(port, reading, &watch->loss, ROCETEL_EVENT_PACKET_LOSS,
 		      ROCETEL_LOSS_SIGNS, rocetel_param(LOSS_RATE));
 }

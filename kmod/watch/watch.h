@@ -16,6 +16,14 @@
 
 struct rocetel_port;
 
+/* One reading's increments, for a priority or for the whole port. */
+struct rocetel_reading {
+	enum rocetel_source source;
+	unsigned int prio;
+	const struct rocetel_counters *delta;
+	u64 span_ns;
+};
+
 struct rocetel_sample {
 	u64 time;
 	unsigned long known;
@@ -88,26 +96,34 @@ struct rocetel_nic_pause {
 	u64 open_ns;
 	/* Its length, should it turn out to have ended by then. */
 	u64 if_ended_ns;
+	/* For how long its counters have not moved. */
+	u64 still_ns;
+	enum rocetel_storm_rule rule;
 };
 
 struct rocetel_nic_storms {
 	struct rocetel_nic_pause pauses[ROCETEL_PRIOS][ROCETEL_DIRECTIONS];
+	/* The largest step in which pause time has come. */
+	u64 step_ns;
+	u64 last_span_ns;
 	u64 last_sent_storm_at;
 	u64 watchdog_at;
 	bool watchdog_reported;
 };
 
 /* watch.c */
-void rocetel_watch(struct rocetel_port *port, enum rocetel_source source,
-		   unsigned int prio, const struct rocetel_counters *delta,
-		   u64 span_ns);
+void rocetel_watch(struct rocetel_port *port,
+		   const struct rocetel_reading *reading);
+void rocetel_watch_hurry(struct rocetel_port *port,
+			 const struct rocetel_counters *delta);
+void rocetel_peak_ratio(struct rocetel_port *port, bool wire, unsigned int prio,
+			enum rocetel_direction dir, u64 paused_ns, u64 span_ns);
 void rocetel_peak_raise(struct rocetel_peak *peak, u64 value);
 u32 rocetel_peak_read(const struct rocetel_peak *peak);
 
 /* recorder.c */
-void rocetel_record(struct rocetel_port *port, enum rocetel_source source,
-		    unsigned int prio, const struct rocetel_counters *delta,
-		    u64 span_ns);
+void rocetel_record(struct rocetel_port *port,
+		    const struct rocetel_reading *reading);
 void rocetel_recorder_storm(struct rocetel_port *port, bool begins);
 bool rocetel_recorder_next(struct rocetel_port *port, u64 *seq,
 			   struct rocetel_sample *sample, bool *kept);
@@ -121,5 +137,7 @@ void rocetel_nic_storms(struct rocetel_port *port,
 			struct rocetel_nic_storms *storms,
 			const struct rocetel_eth_vendor *vendor,
 			const struct rocetel_meter *meters, u64 span_ns);
+void rocetel_nic_storms_end(struct rocetel_port *port,
+			    struct rocetel_nic_storms *storms);
 
 #endif

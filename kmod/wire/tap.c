@@ -57,12 +57,43 @@ static void add_packets(struct rocetel_tap *tap, unsigned int prio,
 	}
 }
 
+/* A NIC that offloads RoCE passes none of it up, unless it is a mirror's. */
+static bool sees_roce(struct rocetel_tap *tap)
+{
+	const struct rocetel_port *port = tap->port;
+	const struct rocetel_link *link;
+	bool offloads;
+	int cpu, prio;
+	u64 *values;
+
+	if (READ_ONCE(tap->has_seen_roce))
+		return true;
+	rcu_read_lock();
+	link = rocetel_port_link(rcu_dereference(port->bond) ?: port);
+	offloads = link && !rocetel_link_is_soft(link);
+	rcu_read_unlock();
+	if (!offloads)
+		return true;
+
+	for_each_possible_cpu(cpu) {
+		for (prio = 0; prio < ROCETEL_PRIOS; prio++) {
+			values = per_cpu_ptr(tap->stats, cpu)->prio[prio];
+			if (READ_ONCE(values[CTR(RX_PACKETS)]) ||
+			    READ_ONCE(values[CTR(TX_PACKETS)]))
+				WRITE_ONCE(tap->has_seen_roce, true);
+		}
+	}
+	return READ_ONCE(tap->has_seen_roce);
+}
+
 /* For a port that has been tapped. */
 void rocetel_tap_prio(struct rocetel_port *port, unsigned int prio,
 		      unsigned long mask, struct rocetel_counters *counters)
 {
 	counters->known = 0;
-	add_packets(port->tap, prio, mask, counters);
+	counters->read_at = ktime_get_ns();
+	if (sees_roce(port->tap))
+		add_packets(port->tap, prio, mask, counters);
 	if (mask & PAUSE_COUNTERS)
 		read_pauses(port->tap, prio, counters);
 	counters->known &= mask;
@@ -99,11 +130,14 @@ void rocetel_tap_port(struct rocetel_port *port,
 	int cpu, i;
 
 	counters->known = 0;
+	counters->read_at = ktime_get_ns();
 	memset(latency, 0, sizeof(*latency));
+	read_port_pauses(port->tap, counters);
+	if (!sees_roce(port->tap))
+		return;
+
 	for (i = 0; i < ROCETEL_PRIOS; i++)
 		add_packets(port->tap, i, ~0UL, counters);
-	read_port_pauses(port->tap, counters);
-
 	for_each_possible_cpu(cpu) {
 		stats = per_cpu_ptr(port->tap->stats, cpu);
 		rocetel_add(counters, CTR(TRUNCATED_FRAMES),
@@ -120,9 +154,14 @@ void rocetel_tap_port(struct rocetel_port *port,
 static int sample(struct rocetel_poller *poller)
 {
 	struct rocetel_tap *tap = container_of(poller, typeof(*tap), poller);
-	u64 span = poller->started_at - tap->sampled_at;
 	struct rocetel_counters now, *last;
-	int prio;
+	struct rocetel_reading reading = {
+		.source = ROCETEL_SOURCE_WIRE,
+		.delta = &now,
+		.span_ns = poller->started_at - tap->sampled_at,
+	};
+	int prio, dir;
+	u64 us;
 
 	tap->sampled_at = poller->started_at;
 	if (!rocetel_port_tapped(tap->port))
@@ -133,10 +172,16 @@ static int sample(struct rocetel_poller *poller)
 		rocetel_tap_prio(tap->port, prio, ROCETEL_RECORDED, &now);
 		rocetel_counters_deduct(&now, last);
 		rocetel_counters_add(last, &now, ~0UL);
-		rocetel_watch(tap->port, ROCETEL_SOURCE_WIRE, prio, &now, span);
+		reading.prio = prio;
+		rocetel_watch(tap->port, &reading);
+		for (dir = 0; dir < ROCETEL_DIRECTIONS; dir++) {
+			us = rocetel_or_zero(&now, CTR(RX_PAUSE_US) + dir);
+			rocetel_peak_ratio(tap->port, true, prio, dir,
+					   us * NSEC_PER_USEC, reading.span_ns);
+		}
 	}
 	/* No driver was called, so there is none to quarantine. */
-	poller->call_at = ktime_get_ns();
+	WRITE_ONCE(poller->call_at, ktime_get_ns());
 	return 0;
 }
 
@@ -147,10 +192,9 @@ void rocetel_tap_watch_storms(struct rocetel_tap *tap)
 				   msecs_to_jiffies(STORM_CHECK_MS));
 }
 
-static void check_storms(struct work_struct *work)
+/* Returns whether a pause may still be going on. */
+static bool look_for_storms(struct rocetel_tap *tap, bool gone)
 {
-	struct rocetel_tap *tap = container_of(to_delayed_work(work),
-					       typeof(*tap), storm_work);
 	struct rocetel_storm_news news = {
 		.source = ROCETEL_SOURCE_WIRE,
 		.rule = ROCETEL_STORM_RULE_FRAMES,
@@ -167,6 +211,11 @@ static void check_storms(struct work_struct *work)
 					   ktime_get_ns(), &look);
 			spin_unlock_irq(&tap->pause_lock);
 
+			if (gone) {
+				look.ended_run = max(look.ended_run,
+						     look.open_run);
+				look.open_run = 0;
+			}
 			open |= look.open;
 			news.prio = prio;
 			news.dir = dir;
@@ -177,7 +226,15 @@ static void check_storms(struct work_struct *work)
 					     &news);
 		}
 	}
-	if (open)
+	return open;
+}
+
+static void check_storms(struct work_struct *work)
+{
+	struct rocetel_tap *tap = container_of(to_delayed_work(work),
+					       typeof(*tap), storm_work);
+
+	if (look_for_storms(tap, false))
 		rocetel_tap_watch_storms(tap);
 }
 
@@ -286,6 +343,7 @@ void rocetel_tap_drain(struct rocetel_tap *tap)
 		return;
 	synchronize_rcu();
 	cancel_delayed_work_sync(&tap->storm_work);
+	look_for_storms(tap, true);
 	rocetel_poller_stop(&tap->poller);
 }
 

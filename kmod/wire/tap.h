@@ -38,6 +38,7 @@ struct rocetel_tap {
 	/* A NIC keeps pause frames to itself, until one is seen. */
 	bool sees_pauses;
 	bool has_timed;
+	bool has_seen_roce;
 
 	/* Runs while a pause might become a storm. */
 	struct delayed_work storm_work;

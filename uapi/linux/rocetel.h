@@ -86,13 +86,16 @@ enum rocetel_gid_type {
 /**
  * enum rocetel_prio_source - How a priority is known. dscp-table is the port's
  *   DCB table, vlan is the tag's priority, sl is the service level of a QP on
- *   a VLAN, and dscp is the top three bits of the DSCP.
+ *   a VLAN, and dscp is the top three bits of the DSCP. With traffic, the
+ *   NIC's packet counters show that RoCE runs there, whatever the QP asked
+ *   for.
  */
 enum rocetel_prio_source {
 	ROCETEL_PRIO_SOURCE_DSCP_TABLE = 1,
 	ROCETEL_PRIO_SOURCE_VLAN,
 	ROCETEL_PRIO_SOURCE_SL,
 	ROCETEL_PRIO_SOURCE_DSCP,
+	ROCETEL_PRIO_SOURCE_TRAFFIC,
 };
 
 /**
@@ -119,7 +122,8 @@ enum rocetel_reader {
 
 /**
  * enum rocetel_poll_state - A stretched poller runs less often than asked, to
- *   keep to the budget.
+ *   keep to the budget. A hung one is in a driver call that has not returned.
+ *   A waiting one is overdue, behind a lock or behind a poller that hangs.
  */
 enum rocetel_poll_state {
 	ROCETEL_POLL_STATE_PENDING,
@@ -128,6 +132,8 @@ enum rocetel_poll_state {
 	ROCETEL_POLL_STATE_FAILING,
 	ROCETEL_POLL_STATE_QUARANTINED,
 	ROCETEL_POLL_STATE_EXCLUDED,
+	ROCETEL_POLL_STATE_HUNG,
+	ROCETEL_POLL_STATE_WAITING,
 };
 
 /**
@@ -452,6 +458,7 @@ enum {
 	ROCETEL_A_LOSSES_TRUNCATED_FRAMES,
 	ROCETEL_A_LOSSES_MALFORMED_FRAMES,
 	ROCETEL_A_LOSSES_COUNTER_SETS_DROPPED,
+	ROCETEL_A_LOSSES_IMPOSSIBLE_RISES,
 
 	__ROCETEL_A_LOSSES_MAX,
 	ROCETEL_A_LOSSES_MAX = (__ROCETEL_A_LOSSES_MAX - 1)

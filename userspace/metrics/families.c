@@ -181,14 +181,16 @@ void metrics_of_prios(FILE *out, struct rows prios)
 static bool is_healthy(const struct row *poller, uint64_t *value)
 {
 	*value = *value != ROCETEL_POLL_STATE_FAILING &&
-		 *value != ROCETEL_POLL_STATE_QUARANTINED;
+		 *value != ROCETEL_POLL_STATE_QUARANTINED &&
+		 *value != ROCETEL_POLL_STATE_HUNG &&
+		 *value != ROCETEL_POLL_STATE_WAITING;
 	return true;
 }
 
 static const struct prom_metric poller_metrics[] = {
 	{ "info", "How a poller is faring, and its vendor table.",
 	  .labels = LABELS({ "state", A(POLL_STATE) }, { "table", A(TABLE) }) },
-	{ "healthy", "The device is neither failing nor quarantined.",
+	{ "healthy", "The poller is not failing, quarantined, hung or waiting.",
 	  .attr = A(POLL_STATE), .value = is_healthy },
 	{ "data_age_seconds", .attr = A(AGE_MS), .decimals = 3 },
 	{ "interval_seconds", .attr = A(INTERVAL_MS), .decimals = 3 },

@@ -35,11 +35,19 @@ void hints_for_poller(const struct row *poller)
 
 	switch (row_uint(poller, A(POLL_STATE))) {
 	case ROCETEL_POLL_STATE_FAILING:
-		hint("%s: reading its %s counters fails (%s), so they are stale. See the driver's messages in dmesg.",
+		hint("%s: reading its %s counters fails (%s), so they are stale or absent. See the driver's messages in dmesg.",
 		     port, reader, strerror(row_uint(poller, A(ERRNO))));
 		break;
 	case ROCETEL_POLL_STATE_QUARANTINED:
 		hint("%s: a read of its %s counters took a second or more, so it is left alone for now. See the driver's messages in dmesg.",
+		     port, reader);
+		break;
+	case ROCETEL_POLL_STATE_HUNG:
+		hint("%s: a read of its %s counters has not returned, so they are stale. See the driver's messages in dmesg.",
+		     port, reader);
+		break;
+	case ROCETEL_POLL_STATE_WAITING:
+		hint("%s: its %s counters are stale, because a lock or a read that hangs is in the way.",
 		     port, reader);
 		break;
 	}

@@ -60,9 +60,10 @@ definitions:
     doc: >-
       How a priority is known. dscp-table is the port's DCB table, vlan is the
       tag's priority, sl is the service level of a QP on a VLAN, and dscp is the
-      top three bits of the DSCP.
+      top three bits of the DSCP. With traffic, the NIC's packet counters show
+      that RoCE runs there, whatever the QP asked for.
     value-start: 1
-    entries: [dscp-table, vlan, sl, dscp]
+    entries: [dscp-table, vlan, sl, dscp, traffic]
   - name: ending
     type: enum
     doc: >-
@@ -78,8 +79,19 @@ definitions:
     entries: [netdev, rdma, tap]
   - name: poll-state
     type: enum
-    doc: A stretched poller runs less often than asked, to keep to the budget.
-    entries: [pending, ok, stretched, failing, quarantined, excluded]
+    doc: >-
+      A stretched poller runs less often than asked, to keep to the budget. A
+      hung one is in a driver call that has not returned. A waiting one is
+      overdue, behind a lock or behind a poller that hangs.
+    entries:
+      - pending
+      - ok
+      - stretched
+      - failing
+      - quarantined
+      - excluded
+      - hung
+      - waiting
   - name: qp-discovery
     type: enum
     doc: How QPs are followed. With walk, kprobes are off or unavailable.
@@ -944,6 +956,11 @@ attribute-sets:
       - name: counter-sets-dropped
         type: uint
         doc: Times that a set was not read because its port had over 4096.
+      - name: impossible-rises
+        type: uint
+        doc: >-
+          Times that a driver's counter rose by more than the link could have
+          carried, and was not believed.
   - name: params
     doc: The module's numeric parameters.
     attributes:
