@@ -4,12 +4,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "track/binder.h"
 
 #define MAX_RATE 1000000
 /* Time that pacing may make up after a late wake-up. */
 #define PACING_SLACK 0.02
+/* Its ids have 8 bits, and its drivers take a few for themselves. */
+#define MLX5_SETS 248
 
 bool binder_refuse(struct binder *binder, const char *format, ...)
 {
@@ -50,8 +53,15 @@ bool binder_parse(struct binder *binder, struct args *args)
 	return true;
 }
 
+static int ignore(const struct row *row, void *unused)
+{
+	return 0;
+}
+
 void binder_open(struct binder *binder, bool need_module)
 {
+	/* The module refuses this to whoever is confined to one namespace. */
+	struct filter elsewhere = { .given = FILTER_NETNS, .netns = 1 };
 	struct row *status = NULL;
 	int err;
 
@@ -61,17 +71,14 @@ void binder_open(struct binder *binder, bool need_module)
 	      client_status(&binder->client, &status);
 	if (need_module)
 		client_check(&binder->client, err);
-	if (!err)
+	if (!err) {
 		binder->epoch = row_uint(status, A(EPOCH));
+		binder->sees_all = !client_dump(&binder->client,
+						ROCETEL_CMD_PORT_GET,
+						&elsewhere, ignore, NULL);
+	}
 	free(status);
-
 	record_open(&binder->record);
-	if (!need_module && !binder->record.count)
-		return;
-	err = nl_open(&binder->rdma, NETLINK_RDMA);
-	if (err)
-		die("cannot reach the RDMA core: %s: run \"modprobe ib_core\"",
-		    strerror(-err));
 }
 
 void binder_close(struct binder *binder)
@@ -167,16 +174,94 @@ static bool qp_has_gone(struct binder *binder, const struct change *change)
 	request = client_request(&binder->client, ROCETEL_CMD_QP_GET, NULL);
 	mnl_attr_put_u64(request, A(ID), change->qp_id);
 	err = client_send(&binder->client, note_open, &open);
-	return err ? err == -ENOENT : !open;
+	return err ? err == -ENOENT && binder->sees_all : !open;
 }
 
-static bool refresh(struct binder *binder)
+/* What the module shows of the chosen port. */
+struct port_view {
+	struct link_id link;
+	bool listed, is_mlx5;
+	struct values counters;
+};
+
+static int note_port(const struct row *port, void *data)
+{
+	struct port_view *view = data;
+
+	if (view->listed || !link_same(link_of(port), view->link))
+		return 0;
+	view->listed = true;
+	view->is_mlx5 = !strcmp(row_str(port, A(DRIVER)) ?: "", "mlx5_core");
+	row_values(port, A(HW), &view->counters);
+	return 0;
+}
+
+static int view_port(struct binder *binder, struct port_view *view)
+{
+	*view = (struct port_view){ .link = binder->link };
+	if (!binder->epoch)
+		return -ENOENT;
+	return client_dump(&binder->client, ROCETEL_CMD_PORT_GET, NULL,
+			   note_port, view);
+}
+
+struct values binder_port_counters(struct binder *binder)
+{
+	struct port_view view;
+
+	view_port(binder, &view);
+	return view.counters;
+}
+
+static void forget_link(struct binder *binder, bool bindings_only)
+{
+	struct change *change;
+	size_t i;
+
+	for (i = 0; i < binder->record.count; i++) {
+		change = &binder->record.change[i];
+		if (is_here(binder, change) &&
+		    (is_binding(change) || !bindings_only))
+			change->kind = CHANGE_UNDONE;
+	}
+}
+
+/* A device's changes are forgotten only when it is known to be gone. */
+static bool find_device(struct binder *binder)
+{
+	char name[LINK_NAME_MAX];
+	struct port_view view;
+	bool all_listed;
+	int err;
+
+	err = nldev_reach(&binder->rdma, binder->link, name);
+	all_listed = !view_port(binder, &view) && binder->sees_all;
+	binder->is_mlx5 = view.is_mlx5;
+	if (!err) {
+		snprintf(binder->name, sizeof(binder->name), "%s", name);
+		return true;
+	}
+	binder->optionals.count = 0;
+	if (err == -ENODEV || err == -EPROTONOSUPPORT ||
+	    (err == -ENXIO && all_listed && !view.listed)) {
+		forget_link(binder, false);
+		return binder_refuse(binder, "the device has gone");
+	}
+	if (err == -ENXIO)
+		return binder_refuse(binder,
+				     "it is in a network namespace out of reach, or gone: run this as root on the host, with the module loaded");
+	return refuse_error(binder, "reach the RDMA core", err);
+}
+
+bool binder_refresh(struct binder *binder)
 {
 	const struct binding *binding;
 	struct change *change;
 	size_t i;
 	int err;
 
+	if (!find_device(binder))
+		return false;
 	err = nldev_get_bindings(&binder->rdma, binder->link,
 				 &binder->bindings);
 	if (err)
@@ -242,19 +327,6 @@ static void work_out_costs(struct binder *binder)
 	binder->costs.read += reads;
 }
 
-static void forget_link(struct binder *binder, bool bindings_only)
-{
-	struct change *change;
-	size_t i;
-
-	for (i = 0; i < binder->record.count; i++) {
-		change = &binder->record.change[i];
-		if (is_here(binder, change) &&
-		    (is_binding(change) || !bindings_only))
-			change->kind = CHANGE_UNDONE;
-	}
-}
-
 bool binder_choose(struct binder *binder, struct link_id link)
 {
 	struct nl *nl = &binder->rdma;
@@ -262,16 +334,11 @@ bool binder_choose(struct binder *binder, struct link_id link)
 	int err;
 
 	binder->link = link;
-	binder->optionals.count = 0;
-	err = nldev_name(nl, link, binder->name);
-	if (err == -EINVAL) {
-		forget_link(binder, false);
-		snprintf(binder->name, sizeof(binder->name), "RDMA device %u",
-			 link.index);
-		return binder_refuse(binder,
-				     "it is gone, or in another network namespace: run rocetel there");
-	}
-	err = err ?: nldev_get_optionals(nl, link, &binder->optionals);
+	snprintf(binder->name, sizeof(binder->name), "RDMA device %u",
+		 link.index);
+	if (!find_device(binder))
+		return false;
+	err = nldev_get_optionals(nl, link, &binder->optionals);
 	if (err == -EINVAL)
 		return refuse_driver(binder);
 	err = err ?: nldev_binds_automatically(nl, link, &automatic);
@@ -279,7 +346,7 @@ bool binder_choose(struct binder *binder, struct link_id link)
 		return refuse_error(binder, "read its counter settings", err);
 	work_out_costs(binder);
 	if (!automatic)
-		return refresh(binder);
+		return binder_refresh(binder);
 
 	/* The core allows this mode only once all sets have gone. */
 	forget_link(binder, true);
@@ -352,6 +419,24 @@ bool binder_enable(struct binder *binder)
 	return apply_optionals(binder, &now, changes);
 }
 
+/* Kernels without the fix to alloc_and_bind() lose count of a port's sets when
+ * the driver refuses a new one, and then refuse auto mode until it is reloaded.
+ * Nothing undoes that, so do not ask for what will be refused. mlx5 refuses a
+ * QP that has failed without its knowledge, and learns of that from a query.
+ */
+static int check_new_set(struct binder *binder, const struct change *change)
+{
+	bool running = false;
+	int err;
+
+	if (!binder->is_mlx5)
+		return 0;
+	pace(binder, 1);
+	err = nldev_query_qp(&binder->rdma, binder->link, change->number,
+			     &running);
+	return !err && !running && is_hunted(change, NULL) ? -ENOENT : err;
+}
+
 int binder_bind(struct binder *binder, const struct row *qp,
 		enum change_kind kind, uint32_t *set)
 {
@@ -366,6 +451,9 @@ int binder_bind(struct binder *binder, const struct row *qp,
 	};
 	int err;
 
+	err = *set == NEW_SET ? check_new_set(binder, &change) : 0;
+	if (err)
+		return err;
 	pace(binder,
 	     binder->costs.qp + (*set == NEW_SET ? binder->costs.set : 0));
 	record_add(&binder->record, &change);
@@ -383,15 +471,17 @@ void binder_explain(struct binder *binder, int err, size_t sets_made)
 {
 	size_t sets = binder->bindings.sets + sets_made;
 
+	if (!find_device(binder))
+		return;
 	if (err == -ENOENT)
 		binder_refuse(binder, "the QP has closed: see \"rocetel qp show closed\"");
 	else if (err != -ENOMEM && err != -EOPNOTSUPP)
 		refuse_error(binder, "bind a QP", err);
-	else if (!sets && !binder->optionals.count)
+	else if (!sets && !binder->is_mlx5)
 		refuse_driver(binder);
 	else
 		binder_refuse(binder,
-			      "no counter set is left, with %zu in use, or else the QP has failed: free some with \"rocetel qp untrack\" or rdma(8)",
+			      "no counter set is left, with %zu in use: free some with \"rocetel qp untrack\" or rdma(8)",
 			      sets);
 }
 
@@ -400,6 +490,7 @@ static int unbind(struct binder *binder, const struct change *change,
 {
 	struct binding binding = { change->number, change->set };
 	unsigned int cost = binder->costs.qp;
+	bool running;
 	int err;
 
 	pace(binder,
@@ -409,7 +500,7 @@ static int unbind(struct binder *binder, const struct change *change,
 		return err;
 	/* mlx5 cannot unbind a QP that has failed without its knowledge. */
 	pace(binder, 1 + 2 * cost);
-	nldev_query_qp(&binder->rdma, binder->link, binding.lqpn);
+	nldev_query_qp(&binder->rdma, binder->link, binding.lqpn, &running);
 	return nldev_unbind(&binder->rdma, binder->link, binding);
 }
 
@@ -425,7 +516,7 @@ static bool is_last_of_set(const struct binder *binder, size_t at)
 	return true;
 }
 
-static size_t count_chosen(struct binder *binder, change_fn *chosen, void *data)
+size_t binder_count(struct binder *binder, change_fn *chosen, void *data)
 {
 	const struct change *change;
 	size_t i, count = 0;
@@ -458,9 +549,9 @@ bool binder_unbind(struct binder *binder, change_fn *chosen, void *data)
 	record_save(&binder->record);
 	if (!failure)
 		return true;
-	if (!refresh(binder))
+	if (!binder_refresh(binder))
 		return false;
-	left = count_chosen(binder, chosen, data);
+	left = binder_count(binder, chosen, data);
 	return !left ||
 	       binder_refuse(binder,
 			     "%zu QPs are still bound: %s: run \"rocetel qp untrack\" again",
@@ -476,10 +567,13 @@ bool binder_choose_afresh(struct binder *binder, struct link_id link)
 {
 	if (!binder_choose(binder, link))
 		return false;
-	if (!count_chosen(binder, is_hunted, NULL))
-		return true;
-	return binder_unbind(binder, is_hunted, NULL) &&
-	       binder_restore(binder) && binder_choose(binder, link);
+	if (binder_count(binder, is_hunted, NULL) &&
+	    !(binder_unbind(binder, is_hunted, NULL) &&
+	      binder_restore(binder) && binder_choose(binder, link)))
+		return false;
+	binder->free_sets = !binder->is_mlx5 ? MAX_SETS :
+			    MLX5_SETS - MIN(binder->bindings.sets, MLX5_SETS);
+	return true;
 }
 
 static bool was_enabled_by_us(const struct binder *binder, uint32_t index)
@@ -502,7 +596,7 @@ bool binder_restore(struct binder *binder)
 	size_t i, changes = 0;
 	int err;
 
-	if (!binder->optionals.count || count_chosen(binder, NULL, NULL))
+	if (!binder->optionals.count || binder_count(binder, NULL, NULL))
 		return true;
 	err = nldev_get_optionals(&binder->rdma, binder->link, &now);
 	if (err)

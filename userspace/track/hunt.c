@@ -18,6 +18,7 @@ struct hunt {
 	struct search search;
 	struct filter filter;
 	bool agreed;
+	bool declined;
 	bool failed;
 	size_t searched;
 	size_t already_bound;
@@ -112,8 +113,12 @@ static void hunt_link(struct hunt *hunt, struct row **qps, size_t count)
 		return;
 	}
 	count = pick(hunt, qps, count);
-	if (!count || !agrees(hunt, count))
+	if (!count)
 		return;
+	if (!agrees(hunt, count)) {
+		hunt->declined = true;
+		return;
+	}
 	if (binder_enable(binder) && search_link(&hunt->search, qps, count))
 		hunt->searched += count;
 	else
@@ -156,7 +161,7 @@ static void print_json(const struct hunt *hunt)
 	for (i = 0; i < search->found_count; i++)
 		json_culprit(&search->found[i]);
 	json_close_array();
-	json_bool("complete", !hunt->failed);
+	json_bool("complete", !hunt->failed && !hunt->declined);
 	json_uint("searched", hunt->searched);
 	json_uint("already_bound", hunt->already_bound);
 	json_uint("unbindable", search->unbindable);
@@ -216,20 +221,20 @@ static void print_text(const struct hunt *hunt)
 		table_culprit(&table, &search->found[i]);
 	table_print(&table);
 
-	if (hunt->failed && !search->rounds)
+	if (!search->rounds)
 		return;
 	printf("%s %zu congested QPs among %zu, in %zu rounds and about %zu firmware commands.\n",
 	       hunt->failed ? "Unfinished: found" : "Found",
 	       search->found_count, hunt->searched, search->rounds,
 	       hunt->binder.commands);
 	if (search->unfollowed)
-		printf("%zu QPs in less congested groups were not searched further: raise \"top\".\n",
+		printf("%zu QPs in less congested counter sets were not searched further: raise \"top\".\n",
 		       search->unfollowed);
 	if (hunt->already_bound)
 		printf("%zu QPs were left out because they have counter sets: see \"rocetel qp show\".\n",
 		       hunt->already_bound);
 	if (search->unbindable)
-		printf("%zu QPs had closed or failed, and could not be bound.\n",
+		printf("%zu QPs closed or failed, and could not be watched.\n",
 		       search->unbindable);
 }
 
@@ -245,6 +250,7 @@ static int run(struct args *args)
 	size_t at, count;
 
 	parse(args, &hunt);
+	record_require_lasting();
 	binder_open(&hunt.binder, true);
 	binder_find_qps(&hunt.binder, &hunt.filter, &qps);
 	catch_signals();
@@ -256,6 +262,10 @@ static int run(struct args *args)
 	if (interrupted && !hunt.failed)
 		warning("interrupted: the NIC is as it was");
 	hunt.failed |= interrupted;
+	if (!hunt.searched && !hunt.failed && !hunt.declined) {
+		warning("no QP was searched, as each has a counter set already or is not running: see \"rocetel qp show\"");
+		hunt.failed = true;
+	}
 
 	if (hunt.search.found_count)
 		qsort(hunt.search.found, hunt.search.found_count,

@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <rdma/rdma_netlink.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "core/row.h"
 #include "track/nldev.h"
 
 #define ATTR(name) RDMA_NLDEV_ATTR_##name
 #define STALLED_DUMP_REPLIES 4
+#define NAMESPACES "{/run/netns/*,/proc/[0-9]*/ns/net}"
+#define STATE_RTS 3
 
 struct dump {
 	struct bindings *bindings;
@@ -67,17 +74,67 @@ static int read_name(const struct nlmsghdr *reply, void *name)
 	return 0;
 }
 
-int nldev_name(struct nl *nl, struct link_id link, char name[LINK_NAME_MAX])
+static int ask_name(struct nl *nl, struct link_id link, char *name)
 {
 	size_t len;
 	int err;
 
+	nl_close(nl);
+	err = nl_open(nl, NETLINK_RDMA);
+	if (err)
+		return err;
 	*name = '\0';
 	device_request(nl, RDMA_NLDEV_CMD_GET, false, link);
 	err = nl_talk(nl, read_name, name);
 	len = strlen(name);
 	snprintf(name + len, LINK_NAME_MAX - len, "/%u", link.port);
 	return err;
+}
+
+static int read_shared(const struct nlmsghdr *reply, void *shared)
+{
+	const struct nlattr *mode;
+
+	mode = reply_attr(reply, RDMA_NLDEV_SYS_ATTR_NETNS_MODE);
+	*(bool *)shared = mode && mnl_attr_get_u8(mode);
+	return 0;
+}
+
+/* A socket stays in the namespace in which it was opened. */
+static int search_namespaces(struct nl *nl, struct link_id link, char *name)
+{
+	int there, home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	bool found = false;
+	glob_t paths = {};
+	size_t i;
+
+	/* Do not leave without the right to come back. */
+	if (!setns(home, CLONE_NEWNET))
+		glob(NAMESPACES, GLOB_BRACE, NULL, &paths);
+	for (i = 0; i < paths.gl_pathc && !found; i++) {
+		there = open(paths.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+		found = !setns(there, CLONE_NEWNET) &&
+			!ask_name(nl, link, name);
+		close(there);
+	}
+	setns(home, CLONE_NEWNET);
+	close(home);
+	globfree(&paths);
+	return found || !ask_name(nl, link, name) ? 0 : -ENXIO;
+}
+
+int nldev_reach(struct nl *nl, struct link_id link, char name[LINK_NAME_MAX])
+{
+	bool shared = false;
+	int err;
+
+	err = ask_name(nl, link, name);
+	if (err != -EINVAL)
+		return err;
+	nl_request(nl, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_SYS_GET),
+		   false);
+	nl_talk(nl, read_shared, &shared);
+	return shared ? -ENODEV : search_namespaces(nl, link, name);
 }
 
 static int read_mode(const struct nlmsghdr *reply, void *automatic)
@@ -242,9 +299,18 @@ int nldev_unbind(struct nl *nl, struct link_id link, struct binding binding)
 	return nl_talk(nl, NULL, NULL);
 }
 
-int nldev_query_qp(struct nl *nl, struct link_id link, uint32_t lqpn)
+static int read_running(const struct nlmsghdr *reply, void *running)
+{
+	const struct nlattr *state = reply_attr(reply, ATTR(RES_STATE));
+
+	*(bool *)running = state && mnl_attr_get_u8(state) == STATE_RTS;
+	return 0;
+}
+
+int nldev_query_qp(struct nl *nl, struct link_id link, uint32_t lqpn,
+		   bool *running)
 {
 	mnl_attr_put_u32(port_request(nl, RDMA_NLDEV_CMD_RES_QP_GET, false,
 				      link), ATTR(RES_LQPN), lqpn);
-	return nl_talk(nl, NULL, NULL);
+	return nl_talk(nl, read_running, running);
 }

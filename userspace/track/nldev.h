@@ -37,8 +37,11 @@ static inline bool link_same(struct link_id a, struct link_id b)
 	return a.index == b.index && a.port == b.port;
 }
 
-/* Gives -EINVAL if the device is gone, or out of this namespace's reach. */
-int nldev_name(struct nl *nl, struct link_id link, char name[LINK_NAME_MAX]);
+/* Name a port, and leave nl open in a network namespace that has its device.
+ * Gives -ENODEV if the device is gone, and -ENXIO if it is either that or in a
+ * namespace that this process cannot enter.
+ */
+int nldev_reach(struct nl *nl, struct link_id link, char name[LINK_NAME_MAX]);
 int nldev_binds_automatically(struct nl *nl, struct link_id link,
 			      bool *automatic);
 
@@ -60,6 +63,7 @@ const struct binding *bindings_find(const struct bindings *bindings,
 int nldev_bind(struct nl *nl, struct link_id link, struct binding *binding);
 int nldev_unbind(struct nl *nl, struct link_id link, struct binding binding);
 /* Have the driver ask the hardware for a QP's state. */
-int nldev_query_qp(struct nl *nl, struct link_id link, uint32_t lqpn);
+int nldev_query_qp(struct nl *nl, struct link_id link, uint32_t lqpn,
+		   bool *running);
 
 #endif

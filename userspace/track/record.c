@@ -18,6 +18,8 @@
 #define PATH FOLDER "/changes"
 #define NEW_PATH PATH ".new"
 #define HEADING "rocetel changes 1\n"
+/* The kernel gives the first PID namespace this inode. */
+#define HOST_PID_NAMESPACE 0xeffffffc
 
 static const char *const kind_names[] = {
 	[CHANGE_UNDONE] = "undone",
@@ -44,6 +46,27 @@ static void lock(void)
 		fail();
 	if (flock(folder, LOCK_EX | LOCK_NB))
 		die("another rocetel is tracking or hunting QPs: wait for it, or interrupt it");
+}
+
+static bool in_container(void)
+{
+	struct stat pids, ours, hosts;
+
+	if (!stat("/proc/self/ns/pid", &pids) &&
+	    pids.st_ino != HOST_PID_NAMESPACE)
+		return true;
+	return !stat("/run", &ours) && !stat("/proc/1/root/run", &hosts) &&
+	       (ours.st_dev != hosts.st_dev || ours.st_ino != hosts.st_ino);
+}
+
+void record_require_lasting(void)
+{
+	struct statx folder = {};
+
+	statx(AT_FDCWD, FOLDER, 0, 0, &folder);
+	if (in_container() && !(folder.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+		die("the record of changes would be lost with this container: mount the host's %s here, or run this on the host",
+		    FOLDER);
 }
 
 static void remember(struct record *record, const struct change *change)

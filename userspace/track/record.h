@@ -35,6 +35,8 @@ static inline bool is_binding(const struct change *change)
 
 /* Load the record, and keep other commands from it until this one ends. */
 void record_open(struct record *record);
+/* Die if the record would be lost with the container that this runs in. */
+void record_require_lasting(void);
 /* A change to the same thing as the last one replaces it. */
 void record_add(struct record *record, const struct change *change);
 /* Write the record anew, without what is undone. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A round deals suspects into sets and watches them. A pass gives every suspect
- * one round; the members of its worst groups are the next pass's suspects.
+ * one round; the members of its worst sets are the next pass's suspects.
  */
 #include <errno.h>
 #include <math.h>
@@ -11,20 +11,21 @@
 #include "track/search.h"
 
 /* rdma(8) cannot list a set whose members overflow a page. */
-#define MAX_GROUP 128
+#define MAX_MEMBERS 128
 #define POLL_SECONDS 0.1
+#define RECHECK_SECONDS 2
 /* How long the module may take, within its budget, to read the sets. */
-#define PATIENCE_SECONDS 180
+#define TIMEOUT_SECONDS 180
 
 struct reading {
 	struct values values;
 	double when;		/* 0 until there is one */
 };
 
-struct group {
-	const struct row *member[MAX_GROUP];
+struct set {
+	const struct row *member[MAX_MEMBERS];
 	size_t count;
-	uint32_t set;
+	uint32_t id;
 	bool kernel;
 	struct reading first, last;
 	uint64_t signs;
@@ -38,14 +39,15 @@ struct queue {
 
 struct pass {
 	struct queue queue[2];
-	size_t max_group;
-	struct group *hot;
+	size_t max_members;
+	struct set *hot;
 	size_t hot_count;
+	size_t watched;
 };
 
 struct round {
 	struct search *search;
-	struct group *group;
+	struct set *set;
 	size_t count;
 	double bound_at;
 	size_t listed, finished;
@@ -74,148 +76,125 @@ static void suspect(struct pass *pass, const struct row *qp)
 	queue->qp[queue->count++] = qp;
 }
 
-/* The kind whose groups would otherwise be the larger. */
-static bool needier_kind(const struct pass *pass, const size_t groups[2])
+/* The kind whose sets would otherwise be the larger. */
+static bool needier_kind(const struct pass *pass, const size_t sets[2])
 {
 	size_t user = waiting(&pass->queue[0]);
 	size_t kernel = waiting(&pass->queue[1]);
 
-	return !user || (kernel && kernel * groups[0] > user * groups[1]);
+	return !user || (kernel && kernel * sets[0] > user * sets[1]);
 }
 
-/* Start a set with the first QP that the NIC takes. A refusal may mean that no
- * set is left, so it is held against a QP only once a later one succeeds.
- */
-static int start_set(struct search *search, struct queue *queue,
-		     struct group *group)
-{
-	size_t tried, failures = 0;
-	int err = -ENOENT;
-
-	for (tried = 0; tried < waiting(queue) && failures < MAX_SET_FAILURES;
-	     tried++) {
-		group->member[0] = queue->qp[queue->next + tried];
-		group->set = NEW_SET;
-		err = binder_bind(search->binder, group->member[0],
-				  CHANGE_HUNTED, &group->set);
-		if (!err) {
-			search->unbindable += tried;
-			queue->next += tried + 1;
-			group->count = 1;
-			return 0;
-		}
-		failures += err != -ENOENT;
-	}
-	return err;
-}
-
-/* Only trying tells how many sets the NIC has left. */
+/* Only trying tells for sure how many sets the NIC has left. */
 static bool make_sets(struct round *round, struct pass *pass)
 {
 	struct search *search = round->search;
-	struct queue *queue = pass->queue;
-	size_t groups[2] = {};
-	struct group *group;
-	int err = 0;
+	struct binder *binder = search->binder;
+	struct queue *queue;
+	size_t sets[2] = {};
+	struct set *set;
+	int err = -ENOMEM;
 
-	while (!err && round->count < search->binder->max_sets &&
+	while (round->count < MIN(binder->max_sets, binder->free_sets) &&
 	       suspects(pass) && !stopped(search)) {
-		group = &round->group[round->count];
-		group->kernel = needier_kind(pass, groups);
-		queue = &pass->queue[group->kernel];
-		err = start_set(search, queue, group);
-		groups[group->kernel] += !err;
+		set = &round->set[round->count];
+		*set = (struct set){ .id = NEW_SET, .count = 1 };
+		set->kernel = needier_kind(pass, sets);
+		queue = &pass->queue[set->kernel];
+		set->member[0] = queue->qp[queue->next];
+		err = binder_bind(binder, set->member[0], CHANGE_HUNTED,
+				  &set->id);
+		if (err && err != -ENOENT) {
+			binder->free_sets = round->count;
+			break;
+		}
+		queue->next++;
+		search->unbindable += !!err;
+		sets[set->kernel] += !err;
 		round->count += !err;
 	}
-	if (round->count || !err)
+	if (round->count || !suspects(pass) || stopped(search))
 		return true;
-	/* The QPs are at fault if they closed, or if earlier rounds worked. */
-	if (err == -ENOENT ||
-	    (search->rounds && waiting(queue) <= MAX_SET_FAILURES)) {
-		search->unbindable += waiting(queue);
-		queue->next = queue->count;
-		return true;
-	}
-	binder_explain(search->binder, err, 0);
+	binder_explain(binder, err, 0);
 	return false;
 }
 
-static void join(struct search *search, struct group *group,
+static void join(struct search *search, struct set *set,
 		 const struct row *qp)
 {
-	uint32_t set = group->set;
+	uint32_t id = set->id;
 	int err;
 
-	err = binder_bind(search->binder, qp, CHANGE_HUNTED, &set);
+	err = binder_bind(search->binder, qp, CHANGE_HUNTED, &id);
 	/* A set goes with its last QP, so this one may need another. */
-	if (err == -ENOENT && group->count == 1) {
-		set = NEW_SET;
-		err = binder_bind(search->binder, qp, CHANGE_HUNTED, &set);
+	if (err == -ENOENT && set->count == 1) {
+		id = NEW_SET;
+		err = binder_bind(search->binder, qp, CHANGE_HUNTED, &id);
 	}
 	if (err) {
 		search->unbindable++;
 		return;
 	}
-	if (set != group->set)
-		group->count = 1;
-	group->set = set;
-	group->member[group->count++] = qp;
+	if (id != set->id)
+		set->count = 1;
+	set->id = id;
+	set->member[set->count++] = qp;
 }
 
 static size_t fill_sets(struct round *round, struct pass *pass)
 {
 	size_t i, size, bound = 0;
-	struct group *group;
+	struct set *set;
 	struct queue *queue;
 
-	for (size = 1; size < pass->max_group; size++) {
+	for (size = 1; size < pass->max_members; size++) {
 		for (i = 0; i < round->count && !stopped(round->search); i++) {
-			group = &round->group[i];
-			queue = &pass->queue[group->kernel];
+			set = &round->set[i];
+			queue = &pass->queue[set->kernel];
 			if (waiting(queue))
-				join(round->search, group,
+				join(round->search, set,
 				     queue->qp[queue->next++]);
 		}
 	}
 	for (i = 0; i < round->count; i++)
-		bound += round->group[i].count;
+		bound += round->set[i].count;
 	return bound;
 }
 
-static struct group *group_of(struct round *round, const struct row *set)
+static struct set *set_of(struct round *round, const struct row *row)
 {
-	const char *link = row_str(set, A(LINK));
+	const char *link = row_str(row, A(LINK));
 	size_t i;
 
 	if (!link || strcmp(link, round->search->binder->name))
 		return NULL;
 	for (i = 0; i < round->count; i++)
-		if (round->group[i].set == row_uint(set, A(COUNTER_SET)))
-			return &round->group[i];
+		if (round->set[i].id == row_uint(row, A(COUNTER_SET)))
+			return &round->set[i];
 	return NULL;
 }
 
 /* Members join at different times, and ionic counts from a QP's birth, so only
  * the difference of two readings after the last bind means anything.
  */
-static int take_reading(const struct row *set, void *data)
+static int take_reading(const struct row *row, void *data)
 {
 	struct reading now = {
-		.when = set->when - (row_uint(set, A(AGE_MS)) + 1) / 1e3,
+		.when = row->when - (row_uint(row, A(AGE_MS)) + 1) / 1e3,
 	};
 	struct round *round = data;
-	struct group *group = group_of(round, set);
+	struct set *set = set_of(round, row);
 
-	if (!group)
+	if (!set)
 		return 0;
 	round->listed++;
-	if (!row_has(set, A(AGE_MS)) || !row_values(set, A(HW), &now.values) ||
+	if (!row_has(row, A(AGE_MS)) || !row_values(row, A(HW), &now.values) ||
 	    now.when < round->bound_at)
 		return 0;
-	if (!group->first.when)
-		group->first = now;
-	group->last = now;
-	round->finished += now.when - group->first.when >= round->search->watch;
+	if (!set->first.when)
+		set->first = now;
+	set->last = now;
+	round->finished += now.when - set->first.when >= round->search->watch;
 	return 0;
 }
 
@@ -223,11 +202,12 @@ static int take_reading(const struct row *set, void *data)
 static bool watch(struct round *round)
 {
 	struct binder *binder = round->search->binder;
-	double deadline;
+	double deadline, recheck;
 	int err;
 
 	round->bound_at = monotonic_seconds();
-	deadline = round->bound_at + round->search->watch + PATIENCE_SECONDS;
+	deadline = round->bound_at + round->search->watch + TIMEOUT_SECONDS;
+	recheck = round->bound_at + RECHECK_SECONDS;
 	while (!stopped(round->search)) {
 		round->listed = 0;
 		round->finished = 0;
@@ -239,6 +219,14 @@ static bool watch(struct round *round)
 							    err));
 		if (round->listed && round->finished == round->listed)
 			break;
+		/* The module has yet to see the sets, or they have all gone. */
+		if (!round->listed && monotonic_seconds() > recheck) {
+			if (!binder_refresh(binder))
+				return false;
+			if (!binder_count(binder, is_hunted, NULL))
+				break;
+			recheck = monotonic_seconds() + RECHECK_SECONDS;
+		}
 		if (monotonic_seconds() > deadline)
 			return binder_refuse(binder,
 					     "the module is not reading its counter sets: see \"rocetel status\"");
@@ -247,14 +235,14 @@ static bool watch(struct round *round)
 	return true;
 }
 
-static struct culprit measure(const struct group *group)
+static struct culprit measure(const struct set *set)
 {
-	const struct values *first = &group->first.values;
-	const struct values *last = &group->last.values;
+	const struct values *first = &set->first.values;
+	const struct values *last = &set->last.values;
 	struct culprit seen = {
-		.qp = group->member[0],
+		.qp = set->member[0],
 		.rise.present = first->present & last->present & SIGNS,
-		.seconds = group->last.when - group->first.when,
+		.seconds = set->last.when - set->first.when,
 	};
 	unsigned int id;
 
@@ -274,20 +262,26 @@ static size_t judge(struct round *round, struct pass *pass)
 	size_t i, hot = 0;
 
 	for (i = 0; i < round->count; i++) {
-		seen = measure(&round->group[i]);
+		seen = measure(&round->set[i]);
+		search->counted |= seen.rise.present;
+		/* Silence means nothing in a set that went before its time. */
+		if (!seen.signs && seen.seconds < search->watch)
+			search->unbindable += round->set[i].count;
+		else
+			pass->watched++;
 		if (!seen.signs)
 			continue;
 		hot++;
-		if (round->group[i].count == 1) {
+		if (round->set[i].count == 1) {
 			search->found = grow(search->found, search->found_count,
 					     sizeof(seen));
 			search->found[search->found_count++] = seen;
 			continue;
 		}
-		round->group[i].signs = seen.signs;
+		round->set[i].signs = seen.signs;
 		pass->hot = grow(pass->hot, pass->hot_count,
 				 sizeof(*pass->hot));
-		pass->hot[pass->hot_count++] = round->group[i];
+		pass->hot[pass->hot_count++] = round->set[i];
 	}
 	return hot;
 }
@@ -304,7 +298,7 @@ static bool play_round(struct round *round, struct pass *pass)
 	warning("%s: round %zu: binding %zu QPs in %zu sets", name,
 		++search->rounds,
 		MIN(round->count + suspects(pass),
-		    round->count * pass->max_group), round->count);
+		    round->count * pass->max_members), round->count);
 	warning("%s: round %zu: watching %zu QPs", name, search->rounds,
 		fill_sets(round, pass));
 	if (!watch(round))
@@ -322,39 +316,43 @@ static bool play_pass(struct search *search, struct pass *pass)
 
 	while (going && suspects(pass) && !stopped(search)) {
 		round = (struct round){ .search = search };
-		round.group = must(calloc(search->binder->max_sets,
-					  sizeof(*round.group)));
+		round.set = must(calloc(search->binder->max_sets,
+					sizeof(*round.set)));
 		going = play_round(&round, pass);
-		free(round.group);
+		free(round.set);
 	}
+	if (going && !pass->watched && !stopped(search))
+		return binder_refuse(search->binder,
+				     "the QPs closed or failed before the search ended: see \"rocetel qp show closed\"");
 	return going;
 }
 
 static int worst_first(const void *left, const void *right)
 {
-	const struct group *a = left, *b = right;
+	const struct set *a = left, *b = right;
 
 	return (a->signs < b->signs) - (a->signs > b->signs);
 }
 
-/* Groups at least halve, so that the search ends even with a single set. */
+/* Sets at least halve, so that the search ends even with a single set. */
 static struct pass next_pass(struct search *search, struct pass *pass)
 {
 	struct pass next = {};
-	struct group *group;
+	struct set *set;
 	size_t i, member;
 
 	if (pass->hot_count)
-		qsort(pass->hot, pass->hot_count, sizeof(*group), worst_first);
+		qsort(pass->hot, pass->hot_count, sizeof(*set), worst_first);
 	for (i = 0; i < pass->hot_count; i++) {
-		group = &pass->hot[i];
+		set = &pass->hot[i];
 		if (i >= search->top) {
-			search->unfollowed += group->count;
+			search->unfollowed += set->count;
 			continue;
 		}
-		next.max_group = MAX(next.max_group, howmany(group->count, 2));
-		for (member = 0; member < group->count; member++)
-			suspect(&next, group->member[member]);
+		next.max_members = MAX(next.max_members,
+				       howmany(set->count, 2));
+		for (member = 0; member < set->count; member++)
+			suspect(&next, set->member[member]);
 	}
 	return next;
 }
@@ -366,12 +364,28 @@ static void free_pass(struct pass *pass)
 	free(pass->hot);
 }
 
+/* Whether the port may have had signs of one kind, which no set can count. */
+static bool is_blind(const struct search *search, const struct values *before,
+		     uint64_t kind)
+{
+	struct values now = binder_port_counters(search->binder);
+	uint64_t known = before->present & now.present & kind;
+	bool rose = false;
+	unsigned int id;
+
+	for (id = 0; id < VALUES_MAX; id++)
+		rose |= (known & BIT(id)) && now.v[id] != before->v[id];
+	return !(search->counted & kind) && (rose || !known);
+}
+
 bool search_link(struct search *search, struct row **qps, size_t count)
 {
-	struct pass next, pass = { .max_group = MAX_GROUP };
+	struct pass next, pass = { .max_members = MAX_MEMBERS };
+	struct values before = binder_port_counters(search->binder);
+	size_t i, found = search->found_count;
 	bool going = true;
-	size_t i;
 
+	search->counted = 0;
 	for (i = 0; i < count; i++)
 		suspect(&pass, qps[i]);
 	while (going && suspects(&pass) && !stopped(search)) {
@@ -381,23 +395,30 @@ bool search_link(struct search *search, struct row **qps, size_t count)
 		pass = next;
 	}
 	free_pass(&pass);
-	return going;
+	if (!going || stopped(search) || search->found_count > found)
+		return going;
+	if (is_blind(search, &before, ECN_SIGNS))
+		return binder_refuse(search->binder,
+				     "its counter sets do not count marks or CNPs, so the QPs that have them cannot be found: see \"rocetel prio show\"");
+	return !is_blind(search, &before, LOSS_SIGNS) ||
+	       binder_refuse(search->binder,
+			     "its counter sets do not count loss, so the QPs that have it cannot be found: see \"rocetel port show\"");
 }
 
 struct estimate search_estimate(const struct search *search, size_t qps)
 {
 	const struct binder *binder = search->binder;
 	const struct costs *costs = &binder->costs;
-	size_t sets, size, rounds, max_group = MAX_GROUP;
+	size_t sets, size, rounds, max_members = MAX_MEMBERS;
 	struct estimate estimate = {};
 
-	for (; qps; max_group = howmany(size, 2)) {
-		sets = MIN(qps, binder->max_sets);
-		size = MIN(howmany(qps, sets), max_group);
+	for (; qps; max_members = howmany(size, 2)) {
+		sets = MIN(qps, MIN(binder->max_sets, binder->free_sets ?: 1));
+		size = MIN(howmany(qps, sets), max_members);
 		rounds = howmany(qps, sets * size);
 		estimate.rounds += rounds;
 		estimate.commands += 2 * qps * costs->qp + rounds * sets *
-				     (2 * costs->set + costs->read);
+				     (1 + 2 * costs->set + costs->read);
 		qps = size == 1 ? 0 : MIN(qps, search->top * size);
 	}
 	estimate.seconds = (double)estimate.commands / binder->rate +

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Group testing: find the congested QPs of one port with few counter sets. */
+/* Find the congested QPs of one port with few counter sets. */
 #ifndef ROCETEL_SEARCH_H
 #define ROCETEL_SEARCH_H
 
@@ -7,11 +7,12 @@
 
 #include "track/binder.h"
 
-/* The counters that make a group worth splitting. */
-#define SIGNS (BIT(C(RX_CE_PACKETS)) | BIT(C(RX_CNP_PACKETS)) | \
-	       BIT(C(TX_CNP_PACKETS)) | BIT(C(RX_OUT_OF_SEQUENCE)) | \
-	       BIT(C(RX_SEQ_NAKS)) | BIT(C(ACK_TIMEOUTS)) | \
-	       BIT(C(TX_RETRANSMIT_PACKETS)))
+/* The counters that make a set worth splitting. */
+#define ECN_SIGNS (BIT(C(RX_CE_PACKETS)) | BIT(C(RX_CNP_PACKETS)) | \
+		   BIT(C(TX_CNP_PACKETS)))
+#define LOSS_SIGNS (BIT(C(RX_OUT_OF_SEQUENCE)) | BIT(C(RX_SEQ_NAKS)) | \
+		    BIT(C(ACK_TIMEOUTS)) | BIT(C(TX_RETRANSMIT_PACKETS)))
+#define SIGNS (ECN_SIGNS | LOSS_SIGNS)
 
 struct culprit {
 	const struct row *qp;
@@ -23,14 +24,15 @@ struct culprit {
 struct search {
 	struct binder *binder;
 	double watch;			/* seconds, in each round */
-	size_t top;			/* groups followed after each split */
+	size_t top;			/* sets followed after each split */
 	const sig_atomic_t *stop;
 
 	struct culprit *found;
 	size_t found_count;
 	size_t rounds;
+	uint64_t counted;		/* the signs that its sets have */
 	size_t unbindable;		/* QPs that closed, or were refused */
-	size_t unfollowed;		/* QPs in groups beyond the top */
+	size_t unfollowed;		/* QPs in sets beyond the top */
 };
 
 struct estimate {
@@ -40,7 +42,7 @@ struct estimate {
 };
 
 /* The cost for the chosen port, if it has all the sets asked for and as many
- * groups are congested as can be followed.
+ * sets are congested as can be followed.
  */
 struct estimate search_estimate(const struct search *search, size_t qps);
 /* Returns false on a refusal. The caller unbinds what is left. */

@@ -101,21 +101,20 @@ static size_t skip_bound(struct binder *binder, struct row **qps, size_t count,
 static bool bind_each(struct binder *binder, struct row **qps, size_t count,
 		      struct report *report)
 {
-	size_t i, made = 0, failures = 0;
 	struct binding binding;
 	int err, failure = 0;
+	size_t i, made = 0;
 
-	for (i = 0; i < count && failures < MAX_SET_FAILURES; i++) {
+	for (i = 0; i < count && (!failure || failure == -ENOENT); i++) {
 		binding.lqpn = row_uint(qps[i], A(LQPN));
 		binding.set = NEW_SET;
-		err = binder_bind(binder, qps[i], CHANGE_TRACKED, &binding.set);
+		err = made == binder->free_sets ? -ENOMEM :
+		      binder_bind(binder, qps[i], CHANGE_TRACKED, &binding.set);
 		if (err) {
 			failure = err;
-			failures += err != -ENOENT;
 			continue;
 		}
 		report_qp(report, binder->name, binding, "tracked");
-		failures = 0;
 		made++;
 	}
 	if (made && failure)
@@ -165,6 +164,7 @@ static int track(struct args *args)
 	parse(args, &filter, &binder);
 	if (!filter.given)
 		die_usage("no QPs were chosen: add a filter such as \"lqpn N\", \"pid N\" or \"dev NETDEV\"");
+	record_require_lasting();
 	binder_open(&binder, true);
 	binder_find_qps(&binder, &filter, &qps);
 	report_open(&report);
@@ -240,7 +240,8 @@ static bool untrack_link(struct binder *binder, struct link_id link,
 	       !is_recorded(&binder->record, link);
 }
 
-static size_t recorded_links(const struct record *record,
+/* The ports that have a chosen change. */
+static size_t recorded_links(const struct record *record, struct rows *qps,
 			     struct link_id **links)
 {
 	size_t i, known, count = 0;
@@ -249,7 +250,7 @@ static size_t recorded_links(const struct record *record,
 		for (known = 0; known < count; known++)
 			if (link_same((*links)[known], record->change[i].link))
 				break;
-		if (known < count)
+		if (known < count || !is_chosen(&record->change[i], qps))
 			continue;
 		*links = grow(*links, count, sizeof(**links));
 		(*links)[count++] = record->change[i].link;
@@ -271,7 +272,7 @@ static int untrack(struct args *args)
 	if (filter.given)
 		binder_find_qps(&binder, &filter, &qps);
 	report_open(&report);
-	count = recorded_links(&binder.record, &links);
+	count = recorded_links(&binder.record, &qps, &links);
 	for (i = 0; i < count; i++)
 		if (!untrack_link(&binder, links[i], &qps, &report))
 			report_refusal(&report, &binder);

@@ -74,11 +74,11 @@ def test_mixed_and_failed_qps():
     theirs = bindings(nic)
     for qpn in kernel[7], user[8]:
         nic.rate(qp=qpn, rx_seq_naks=1000)
-    nic.option(query=1)
     nic.fail_qp(kernel[0])
     result = rocetel(QUICK)
     eq(found(result), [kernel[7], user[8]])
-    eq((result["already_bound"], result["unbindable"]), (1, 1))
+    eq(result["already_bound"], 1)
+    eq(result["searched"] - result["unbindable"], 27)
     eq(bindings(nic), theirs)
 
 

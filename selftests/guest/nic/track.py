@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counter sets bound by others, and qp track and untrack."""
 # also: sanitizer:marks_and_cnps
+# only: sanitizer for marks_and_cnps
 import errno
 import os
 
