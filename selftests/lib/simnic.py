@@ -154,7 +154,8 @@ class SimNic:
                   values: list[tuple[Stat, int]]) -> None:
         place = {id(stat): i for i, stat in enumerate(self.stats)}
         self._send(*(f"stat {s.list:d} {s.bits} {s.shown_if} "
-                     f"{s.per_set | s.optional << 1} {s.rules} {s.name}"
+                     f"{s.per_set | s.optional << 1 | s.by_dma << 2} "
+                     f"{s.rules} {s.name}"
                      for s in self.stats),
                    *(f"set {place[id(s)]} {value}" for s, value in values),
                    *(self._call_line(op) for op in self.profile.costs))

@@ -42,6 +42,7 @@ class Stat:
         self.events: list[str] = []
         self.prios: tuple[int, ...] = (0, 1, 2, 3, 4, 5, 6, 7)
         self.prio: int | None = None    # what the name's digit says
+        self.by_dma = False             # read without a firmware command
         self.of_queue = False           # the digit is not a priority
 
 
@@ -188,11 +189,14 @@ def mlx4(kernel: Version) -> Profile:
 
 
 def bnxt_rdma_stats(kernel: Version) -> list[Stat]:
-    words = """{d}_pkts={d}_packets {d}_bytes={d}_bytes recoverable_errors
-        rx_roce_errors rx_roce_discards max_retry_exceeded=retries_exceeded
+    by_dma = stats(List.PORT, """{d}_pkts={d}_packets {d}_bytes={d}_bytes
+        recoverable_errors rx_roce_errors rx_roce_discards""")
+    for stat in by_dma:
+        stat.by_dma = True
+    words = """max_retry_exceeded=retries_exceeded tx_write_req=tx_packets
         rx_roce_good_pkts=rx_packets rx_roce_good_bytes=rx_bytes """
     if kernel >= (7, 0):
-        return stats(List.PORT, words + """
+        return by_dma + stats(List.PORT, words + """
             local_ack_timeout_err=ack_timeouts packet_seq_err=rx_seq_naks
             rnr_nak_retry_err=rx_rnr_naks implied_nak_seq_err=rx_implied_naks
             duplicate_request=rx_duplicates out_of_sequence=rx_out_of_sequence
@@ -207,7 +211,7 @@ def bnxt_rdma_stats(kernel: Version) -> list[Stat]:
         words += """watermark_qps tx_cnp_pkts=tx_cnp_packets
             rx_cnp_pkts=rx_cnp_packets+rx_cnp_ignored
             rx_ecn_marked_pkts=rx_ce_packets"""
-    return stats(List.PORT, words)
+    return by_dma + stats(List.PORT, words)
 
 
 def bnxt(kernel: Version) -> Profile:

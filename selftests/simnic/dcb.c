@@ -12,7 +12,10 @@ static int sim_getpfc(struct net_device *dev, struct ieee_pfc *pfc)
 
 	sim_assert_rtnl();
 	pfc->pfc_cap = IEEE_8021QAZ_MAX_TCS;
-	pfc->pfc_en = nic->opt.pfc;
+	if (!nic->opt.firmware_dcbx || !nic->pfc_asked)
+		nic->first_pfc = nic->opt.pfc;
+	nic->pfc_asked = true;
+	pfc->pfc_en = nic->first_pfc;
 	if (nic->list[SIM_LIST_DCB].count == 2 * IEEE_8021QAZ_MAX_TCS) {
 		if (!nic->opt.dcb_cached)
 			sim_latch(nic, SIM_LIST_DCB);
@@ -53,7 +56,11 @@ static int sim_setets(struct net_device *dev, struct ieee_ets *ets)
 
 static u8 sim_getdcbx(struct net_device *dev)
 {
-	return DCB_CAP_DCBX_HOST | DCB_CAP_DCBX_VER_IEEE;
+	struct simnic *nic = netdev_priv(dev);
+
+	return DCB_CAP_DCBX_VER_IEEE |
+	       (nic->opt.firmware_dcbx ? DCB_CAP_DCBX_LLD_MANAGED :
+					 DCB_CAP_DCBX_HOST);
 }
 
 const struct dcbnl_rtnl_ops sim_dcbnl_ops = {

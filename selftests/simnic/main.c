@@ -99,7 +99,7 @@ static const struct {
 	OPTION(port_takes_rtnl), OPTION(mad), OPTION(private_stats),
 	OPTION(failure_freezes), OPTION(sets), OPTION(max_sets), OPTION(query),
 	OPTION(query_sl), OPTION(query_label), OPTION(own_classes),
-	OPTION(qp_mrs),
+	OPTION(qp_mrs), OPTION(firmware_dcbx),
 };
 
 /* option NAME VALUE */

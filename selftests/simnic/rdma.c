@@ -147,6 +147,7 @@ static void check_reader(struct sim_rdma *rdma, struct rdma_hw_stats *stats,
 static int read_ordinary(struct sim_rdma *rdma, struct rdma_hw_stats *stats,
 			 enum sim_list list, int count)
 {
+	struct sim_stat *stat = sim_first(rdma->nic, list);
 	struct simnic *nic = rdma->nic;
 	int err, i;
 
@@ -155,10 +156,10 @@ static int read_ordinary(struct sim_rdma *rdma, struct rdma_hw_stats *stats,
 	if (err && !nic->opt.failure_freezes)
 		return err;
 	rdma->frozen |= !!err;
-	if (!rdma->frozen)
-		sim_latch(nic, list);
+	sim_latch(nic, list);
 	for (i = 0; i < count; i++)
-		stats->value[i] = sim_first(nic, list)[i].latched;
+		if (!rdma->frozen || stat[i].flags & SIM_STAT_BY_DMA)
+			stats->value[i] = stat[i].latched;
 	return 0;
 }
 

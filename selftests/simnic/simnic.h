@@ -72,6 +72,7 @@ enum sim_list {
 
 #define SIM_STAT_PER_SET	BIT(0)	/* follows a QP into its counter set */
 #define SIM_STAT_OPTIONAL	BIT(1)
+#define SIM_STAT_BY_DMA		BIT(2)	/* read without a firmware command */
 
 struct sim_stat {
 	char name[SIM_NAME_LEN];
@@ -110,6 +111,7 @@ struct sim_options {
 	u32 instance_lock;
 	u32 dcb;
 	u32 dcb_cached;		/* dcbnl shows what ethtool last read */
+	u32 firmware_dcbx;	/* dcbnl keeps its first PFC mask, as on bnxt */
 	u32 own_classes;	/* if set, other priorities share class 0 */
 	u32 pfc;
 	u32 next_pfc;		/* pfc after the next count of names */
@@ -123,7 +125,7 @@ struct sim_options {
 	u32 port_takes_rtnl;
 	u32 mad;
 	u32 private_stats;	/* safe to read beside the core */
-	u32 failure_freezes;	/* one failed read stops all counting */
+	u32 failure_freezes;	/* after one failure, firmware is not asked */
 	u32 sets;
 	u32 max_sets;
 	u32 query;
@@ -143,6 +145,8 @@ struct simnic {
 	struct sim_options opt;
 	struct sim_call call[SIM_OPS];
 	struct ieee_ets ets;
+	bool pfc_asked;		/* under RTNL, as is first_pfc */
+	u8 first_pfc;
 
 	struct mutex lock;	/* the values of stats, busy_qps, and sets */
 	struct sim_stat *stats;
