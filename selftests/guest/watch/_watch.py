@@ -1,69 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A running "rocetel monitor", and a tapped port to send pauses to."""
+"""Small checks, and a tapped port to send pauses to."""
 
-import json
 import os
-import select
-import shlex
 import socket
 import time
 
-from lib import (ROCETEL, batch, check, cmd, defer, frames, modprobe, read,
-                 scale, spawn, wait_until, write)
+from lib import ROCETEL, batch, check, cmd, defer, frames, modprobe, write
 
-NETLINK_GENERIC, CONTROLLER_GROUP = "16", 1 << 15
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-
-
-def _listeners():
-    """Sockets in the group that a monitor joins last."""
-    rows = map(str.split, read("/proc/net/netlink").splitlines()[1:])
-    return {row[-1] for row in rows if row[1] == NETLINK_GENERIC and
-            int(row[3], 16) & CONTROLLER_GROUP}
-
-
-class Monitor:
-    def __init__(self, arguments="", prefix=(), text=False, **options):
-        before = _listeners()
-        self.process = spawn([*prefix, ROCETEL, *([] if text else ["-j"]),
-                              "monitor", *shlex.split(arguments)], **options)
-        self.text, self.seen, self._rest = text, [], b""
-        wait_until(lambda: _listeners() - before, "the monitor",
-                   interval=0.02)
-
-    def take(self, timeout=0):
-        """Read what has come, and note when it came."""
-        pipe = self.process.stdout.fileno()
-        while select.select([pipe], [], [], timeout)[0]:
-            data, now, timeout = os.read(pipe, 1 << 16), time.time(), 0
-            if not data:
-                break
-            *lines, self._rest = (self._rest + data).split(b"\n")
-            self.seen += [line.decode() if self.text else
-                          {**json.loads(line), "arrived": now}
-                          for line in lines]
-
-    def events(self, kind, **keys):
-        self.take()
-        return [event for event in self.seen
-                if {"event": kind, **keys}.items() <= event.items()]
-
-    def wait(self, kind, **keys):
-        deadline = time.monotonic() + scale(30, 180)
-        while not self.events(kind, **keys):
-            check(time.monotonic() < deadline,
-                  f"no {kind} with {keys} in {self.seen[-10:]}")
-            self.take(0.1)
-        return self.events(kind, **keys)[0]
-
-    def line(self, *words):
-        def found():
-            self.take()
-            lines = [line for line in self.seen
-                     if all(word in line for word in words)]
-            check(lines, self.seen)
-            return lines[0]
-        return wait_until(found, words)
 
 
 def parameter(name, value):

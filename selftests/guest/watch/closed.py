@@ -8,10 +8,11 @@
 import os
 import subprocess
 
-from _watch import Monitor, near
+from _watch import near
 from lib import (ROOT, check, cmd, eq, has, load, main, read, rocetel,
                  row, spawn, wait_until)
 from lib.fabric import Pair, Queue
+from lib.monitor import Monitor
 from lib.qps import Connections, Owner
 from lib.simnic import SimNic
 

@@ -6,9 +6,10 @@
 import signal
 import subprocess
 
-from _watch import NOBODY, Monitor, Tapped, parameter
+from _watch import NOBODY, Tapped, parameter
 from lib import (ROCETEL, check, cmd, eq, frames, has, load, main, read,
                  rocetel, row, scale, unload, wait_until)
+from lib.monitor import Monitor
 from lib.simnic import SimNic, bond
 
 

@@ -7,9 +7,10 @@ import json
 import os
 import re
 
-from _watch import NOBODY, Monitor, near, parameter, total
+from _watch import NOBODY, near, parameter, total
 from lib import (RESULTS, ROCETEL, check, cmd, eq, load, main, read, rocetel,
                  row, scale, wait_until)
+from lib.monitor import Monitor
 from lib.simnic import SimNic, ethtool_stats
 
 STORM_MS = scale(400, 4000)

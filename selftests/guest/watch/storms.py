@@ -6,10 +6,11 @@
 
 import time
 
-from _watch import Monitor, Tapped, near, parameter, total
+from _watch import Tapped, near, parameter, total
 from lib import (ROCETEL, check, cmd, eq, has, load, main, note, rocetel, row,
                  wait_until)
 from lib.metrics import metrics
+from lib.monitor import Monitor
 from lib.simnic import SimNic
 
 LONGEST = "roce_priority_longest_pause_seconds"
