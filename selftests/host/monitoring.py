@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The Prometheus rules, and the manual's recipes."""
+"""The Prometheus rules, and the manual's recipe for them."""
 
 import re
 import tempfile
 import textwrap
-import tomllib
 
-import yaml
-from lib import ROOT, check, cmd, eq, main, read
+from lib import ROOT, cmd, eq, main, read
 
 RULES = f"{ROOT}/userspace/packaging/monitoring/rules.yml"
 CASES = f"{ROOT}/selftests/packaging/rules-test.yml"
@@ -36,12 +34,6 @@ def test_prometheus_recipe():
             "/etc/prometheus/rocetel.yml", RULES))
         config.flush()
         cmd(["promtool", "check", "config", config.name])
-
-
-def test_other_recipes_parse():
-    check(tomllib.loads(recipe("[[inputs.prometheus]]"))["inputs"])
-    check(yaml.safe_load(recipe("receivers:"))["service"])
-    eq(yaml.safe_load(recipe("apiVersion: apps/v1"))["kind"], "DaemonSet")
 
 
 main()

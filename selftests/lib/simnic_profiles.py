@@ -332,6 +332,7 @@ def ionic(kernel: Version) -> Profile:
     sample shows the list for QPs; here it is a part of the port's."""
     made = COMMON + stats(List.ETHTOOL, """
         frames_{d}_pause=%s frames_{d}_pripause=%s frames_{d}_pri_{p}
+        frames_{d}_ok={d}_eth_packets
         {d}_pripause_{p}_1us_count={d}_pause_us
         rx_pause_1us_count=rx_link_pause_us""" % (LINK, PFC))
     both = """

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The manual is well formed, and names what the code has."""
+import re
+from pathlib import Path
+
+import yaml
+from lib import ROOT, check, cmd, eq, main, read
+
+FOLDER = Path(ROOT, "Documentation")
+PAGES = sorted(FOLDER.glob("*.rst"))
+SPEC = yaml.safe_load(read(FOLDER / "netlink/specs/rocetel.yaml"))
+
+
+def unnamed(names, *pages):
+    check(names, "no name was found to look for")
+    text = "".join(read(FOLDER / page) for page in pages)
+    return sorted(name for name in names if f"``{name}``" not in text)
+
+
+def test_pages_parse():
+    for page in PAGES:
+        cmd(["rst2pseudoxml", "--halt=warning", page])
+
+
+def test_readme_lists_every_page():
+    eq(sorted(re.findall(r"\(Documentation/([\w-]+\.rst)\)",
+                         read(f"{ROOT}/README.md"))),
+       sorted(page.name for page in PAGES))
+
+
+def test_no_reference_dangles():
+    for page in FOLDER.rglob("*.rst"):
+        for name in re.findall(r"[\w/-]+\.rst\b", read(page)):
+            check((FOLDER / name).exists(), f"{page.name} names {name}")
+
+
+def test_every_finding_is_described():
+    code = "".join(map(read, Path(ROOT, "userspace").rglob("*.c")))
+    ids = re.findall(r'(?:finding_add\([^;"]*|->id = )"([\w-]+)"', code)
+    ids += re.findall(r'\{ "([\w-]+)", (?:CABLED|COUNTS|ANY_PORT)', code)
+    check({"pause-storm", "not-judged"} <= set(ids), ids)
+    eq(unnamed(ids, "findings.rst", "ecmp.rst"), [])
+
+
+def test_every_event_and_rule_is_described():
+    entries = {enum["name"]: enum.get("entries")
+               for enum in SPEC["definitions"]}
+    eq(unnamed(entries["event"] + entries["storm-rule"], "events.rst"), [])
+    eq(unnamed(entries["prio-source"], "sources.rst"), [])
+
+
+main()
