@@ -1,10 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := rocetel.o
-rocetel-y := $(patsubst $(src)/%.c,%.o, \
-	       $(sort $(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c)))
+sources := $(wildcard $(addprefix $(src)/kmod/,*.c */*.c */*/*.c))
 
 ccflags-y := -I$(src)/kmod -I$(src)/uapi -I$(obj) \
 	     -D'pr_fmt(fmt)="rocetel: " fmt'
+
+# The packet tap needs netfilter's hooks. ROCETEL_TAP=n leaves it out anyway.
+ROCETEL_TAP ?= $(and $(CONFIG_NETFILTER_INGRESS),$(CONFIG_NETFILTER_EGRESS))
+ifeq ($(ROCETEL_TAP),y)
+ccflags-y += -DROCETEL_TAP
+else
+sources := $(filter-out $(src)/kmod/sources/tap/%,$(sources))
+endif
+rocetel-y := $(patsubst $(src)/%.c,%.o,$(sort $(sources)))
 
 # NVIDIA DOCA/OFED replaces the RDMA core, with other structure layouts.
 # OFED_DIR=none builds for the kernel's own core even where OFED is installed.
@@ -36,7 +44,7 @@ quiet_cmd_features = PROBE   $@
 	if grep -qw rdma_restrack_begin_del $(rdma-symvers); \
 	then echo "$(pound)define HAVE_RESTRACK_BEGIN_DEL" >>$@; fi
 
-$(obj)/rocetel_features.h: $(src)/kmod/compat.h FORCE
+$(obj)/rocetel_features.h: $(src)/kmod/compat/compat.h FORCE
 	$(call if_changed,features)
 
 $(addprefix $(obj)/,$(rocetel-y)): $(obj)/rocetel_features.h

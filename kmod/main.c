@@ -2,13 +2,51 @@
 /* rocetel: PFC, ECN and CNP counters for RoCE ports, priorities and QPs. */
 #include <linux/module.h>
 
+#include "model/qp.h"
+#include "model/status.h"
+#include "model/topology.h"
 #include "output/output.h"
-#include "qp/inventory.h"
-#include "qp/qp.h"
-#include "status.h"
-#include "topology.h"
-#include "watch/event.h"
-#include "wire/flow.h"
+#include "sources/sources.h"
+
+const struct rocetel_source_ops *const rocetel_sources[] = {
+	&rocetel_derived_source,
+	&rocetel_netdev_source,
+	&rocetel_verbs_source,
+#ifdef ROCETEL_TAP
+	&rocetel_tap_source,
+#endif
+	NULL
+};
+
+#ifdef ROCETEL_TAP
+const struct rocetel_tap_ops *const rocetel_tap = &rocetel_tap_ops;
+#else
+const struct rocetel_tap_ops *const rocetel_tap;
+#endif
+
+/* Stops the first @count sources. */
+static void stop_sources(int count)
+{
+	while (count--)
+		if (rocetel_sources[count]->exit)
+			rocetel_sources[count]->exit();
+}
+
+static int start_sources(void)
+{
+	const struct rocetel_source_ops *source;
+	int started = 0, err;
+
+	rocetel_for_each_source(source) {
+		err = source->init ? source->init() : 0;
+		if (err) {
+			stop_sources(started);
+			return err;
+		}
+		started++;
+	}
+	return 0;
+}
 
 /* Work frees objects by RCU, but RCU callbacks never queue work. */
 static void finish_work(void)
@@ -31,32 +69,24 @@ static int __init rocetel_init(void)
 	err = rocetel_qps_init();
 	if (err)
 		goto err_work;
-	err = rocetel_flows_init();
-	if (err)
-		goto err_qps;
 	err = rocetel_topology_init();
 	if (err)
-		goto err_flows;
-	rocetel_probes_init();
-	err = rocetel_devices_init();
+		goto err_qps;
+	err = start_sources();
 	if (err)
-		goto err_probes;
+		goto err_topology;
 
 	rocetel_topology_start();
 	err = rocetel_netlink_init();
 	if (err)
-		goto err_devices;
-	rocetel_events_init(&rocetel_netlink_sink);
+		goto err_sources;
 	rocetel_debugfs_init();
 	return 0;
 
-err_devices:
-	rocetel_devices_exit();
-err_probes:
-	rocetel_probes_exit();
+err_sources:
+	stop_sources(ARRAY_SIZE(rocetel_sources) - 1);
+err_topology:
 	rocetel_topology_exit();
-err_flows:
-	rocetel_flows_exit();
 err_qps:
 	rocetel_qps_exit();
 err_work:
@@ -67,12 +97,9 @@ err_work:
 static void __exit rocetel_exit(void)
 {
 	rocetel_debugfs_exit();
-	rocetel_events_exit();
 	rocetel_netlink_exit();
-	rocetel_devices_exit();
-	rocetel_probes_exit();
+	stop_sources(ARRAY_SIZE(rocetel_sources) - 1);
 	rocetel_topology_exit();
-	rocetel_flows_exit();
 	rocetel_qps_exit();
 	finish_work();
 }

@@ -2,22 +2,23 @@
 /* The generic netlink family. Its spec is the reference for all of this. */
 #include <linux/pid_namespace.h>
 
-#include "compat.h"
-#include "output/encode.h"
+#include "compat/compat.h"
+#include "model/status.h"
 #include "output/output.h"
 #include "output/request.h"
+#include "watch/event.h"
 
-#define PATIENCE 4096
+/* Rows that may be passed over in one RCU section. */
+#define MAX_SKIPS 4096
 
 enum { GROUP_PORTS, GROUP_ADMIN };
 
 struct listing {
 	rocetel_next_fn *next;
-	rocetel_encode_fn *encode;
 	int max_attr;
 };
 
-#define LISTING(name, max) { rocetel_next_##name, rocetel_encode_##name, max }
+#define LISTING(name, max) { rocetel_next_##name, max }
 
 static const struct listing listings[] = {
 	[ROCETEL_CMD_PORT_GET] = LISTING(port, ROCETEL_A_NETNS),
@@ -36,7 +37,6 @@ struct dump {
 	u64 left;
 	struct rocetel_cursor cursor;
 	struct rocetel_query query;
-	union rocetel_row row;
 };
 
 static struct genl_family family;
@@ -59,23 +59,32 @@ static struct dump *dump_new(const struct rocetel_request *request, u8 cmd)
 	return dump;
 }
 
-static int put_row(struct sk_buff *skb, const struct dump *dump, u32 portid,
-		   u32 seq, int flags)
+/* Returns -ENOENT if there is no next row. The cursor moves only past rows
+ * that were written, or not wanted.
+ */
+static int put_row(struct sk_buff *skb, struct netlink_callback *cb,
+		   struct dump *dump)
 {
+	struct rocetel_cursor after = dump->cursor;
 	struct rocetel_message msg = {
 		.skb = skb,
 		.netns = dump->query.own_netns,
 		.pid_ns = task_active_pid_ns(current),
 	};
 	void *header;
+	bool found;
 
-	header = genlmsg_put(skb, portid, seq, &family, flags, dump->cmd);
+	header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid,
+			     cb->nlh->nlmsg_seq, &family, NLM_F_MULTI,
+			     dump->cmd);
 	if (!header)
 		return -EMSGSIZE;
-	listings[dump->cmd].encode(&msg, &dump->row);
-	if (msg.full) {
+	found = listings[dump->cmd].next(&dump->query, &after, &msg);
+	if (!msg.full)
+		dump->cursor = after;
+	if (!found || msg.full) {
 		genlmsg_cancel(skb, header);
-		return -EMSGSIZE;
+		return found ? -EMSGSIZE : -ENOENT;
 	}
 	genlmsg_end(skb, header);
 	return 0;
@@ -109,22 +118,16 @@ static int dump_start(struct netlink_callback *cb)
 static int dump_some(struct sk_buff *skb, struct netlink_callback *cb,
 		     struct dump *dump)
 {
-	struct rocetel_cursor after = dump->cursor;
 	int err;
 
 	memset(&dump->query.cache, 0, sizeof(dump->query.cache));
-	dump->query.patience = PATIENCE;
+	dump->query.skips_left = MAX_SKIPS;
 	for (; dump->left; dump->left--) {
-		if (!listings[dump->cmd].next(&dump->query, &after,
-					      &dump->row)) {
-			dump->cursor = after;
-			return dump->query.patience ? 0 : -EAGAIN;
-		}
-		err = put_row(skb, dump, NETLINK_CB(cb->skb).portid,
-			      cb->nlh->nlmsg_seq, NLM_F_MULTI);
+		err = put_row(skb, cb, dump);
+		if (err == -ENOENT)
+			return dump->query.skips_left ? 0 : -EAGAIN;
 		if (err)
 			return err;
-		dump->cursor = after;
 	}
 	return 0;
 }
@@ -154,26 +157,30 @@ static int dump_done(struct netlink_callback *cb)
 	return 0;
 }
 
-static bool qp_exists(struct dump *dump, u64 id)
+static bool qp_exists(struct rocetel_query *query, u64 id)
 {
-	dump->cursor.id = id;
-	return rocetel_next_qp(&dump->query, &dump->cursor, &dump->row) &&
-	       dump->row.qp.id == id;
+	u64 from = id;
+
+	return rocetel_find_qp(query, &from) && query->qp.id == id;
 }
 
-static int find_port(struct dump *dump, struct genl_info *info)
+static int put_port(struct rocetel_message *msg, struct rocetel_query *query,
+		    struct genl_info *info)
 {
-	if (!dump->query.port) {
+	struct rocetel_cursor cursor = {};
+
+	if (!query->port) {
 		GENL_SET_ERR_MSG(info, "netdev or ifindex is required");
 		return -EINVAL;
 	}
-	if (rocetel_next_port(&dump->query, &dump->cursor, &dump->row))
+	if (rocetel_next_port(query, &cursor, msg))
 		return 0;
 	GENL_SET_ERR_MSG(info, "no such port");
 	return -ENODEV;
 }
 
-static int find_qp(struct dump *dump, struct genl_info *info)
+static int put_qp(struct rocetel_message *msg, struct rocetel_query *query,
+		  struct genl_info *info)
 {
 	const struct nlattr *attr = info->attrs[ROCETEL_A_ID];
 	u64 id;
@@ -197,68 +204,68 @@ static int find_qp(struct dump *dump, struct genl_info *info)
 		return -EINVAL;
 	}
 
-	if (qp_exists(dump, id))
-		return 0;
-	dump->query.closed = true;
-	if (qp_exists(dump, id))
-		return 0;
-	NL_SET_ERR_MSG_ATTR(info->extack, attr, "no such QP");
-	return -ENOENT;
+	query->closed = !qp_exists(query, id);
+	if (query->closed && !qp_exists(query, id)) {
+		NL_SET_ERR_MSG_ATTR(info->extack, attr, "no such QP");
+		return -ENOENT;
+	}
+	rocetel_put_qp(msg, &query->qp);
+	return 0;
 }
 
-static int get_row(struct sk_buff *skb, struct genl_info *info)
+static int put_status(struct rocetel_message *msg, struct genl_info *info)
+{
+	char *exclude = kzalloc(ROCETEL_EXCLUDE_LEN, GFP_KERNEL);
+
+	if (!exclude)
+		return -ENOMEM;
+	/* It names devices that a container is not to know of. */
+	if (net_eq(genl_info_net(info), &init_net))
+		rocetel_exclude_list(exclude);
+	rocetel_put_status(msg, exclude);
+	kfree(exclude);
+	return 0;
+}
+
+static int put_one_row(struct rocetel_message *msg, struct sk_buff *skb,
+		       struct genl_info *info)
 {
 	u8 cmd = info->genlhdr->cmd;
 	const struct rocetel_request request = {
 		skb, info->attrs, listings[cmd].max_attr, info->extack
 	};
 	struct dump *dump = dump_new(&request, cmd);
-	struct sk_buff *reply;
-	int err = -ENOMEM;
+	int err;
 
 	if (IS_ERR(dump))
 		return PTR_ERR(dump);
-
-	reply = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
-	if (reply) {
-		rcu_read_lock();
-		err = cmd == ROCETEL_CMD_QP_GET ? find_qp(dump, info) :
-						  find_port(dump, info);
-		if (!err)
-			err = put_row(reply, dump, info->snd_portid,
-				      info->snd_seq, 0);
-		rcu_read_unlock();
-	}
+	rcu_read_lock();
+	err = cmd == ROCETEL_CMD_QP_GET ? put_qp(msg, &dump->query, info) :
+					  put_port(msg, &dump->query, info);
+	rcu_read_unlock();
 	kfree(dump);
-	if (!err)
-		return genlmsg_reply(reply, info);
-	nlmsg_free(reply);
 	return err;
 }
 
-static int get_status(struct sk_buff *skb, struct genl_info *info)
+static int get_one(struct sk_buff *skb, struct genl_info *info)
 {
-	struct rocetel_status *status = kmalloc(sizeof(*status), GFP_KERNEL);
-	struct rocetel_message msg = {};
+	struct rocetel_message msg = {
+		.skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL),
+		.netns = genl_info_net(info)->ns.inum,
+		.pid_ns = task_active_pid_ns(current),
+	};
+	u8 cmd = info->genlhdr->cmd;
 	void *header;
+	int err;
 
-	msg.skb = status ? genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL) : NULL;
-	if (!msg.skb) {
-		kfree(status);
+	if (!msg.skb)
 		return -ENOMEM;
-	}
-
-	rocetel_status_read(status);
-	/* It names devices that a container is not to know of. */
-	if (!net_eq(genl_info_net(info), &init_net))
-		status->exclude[0] = '\0';
-	header = genlmsg_put_reply(msg.skb, info, &family, 0,
-				   ROCETEL_CMD_STATUS_GET);
-	rocetel_encode_status(&msg, status);
-	kfree(status);
-	if (!header || msg.full) {
+	header = genlmsg_put_reply(msg.skb, info, &family, 0, cmd);
+	err = cmd == ROCETEL_CMD_STATUS_GET ? put_status(&msg, info) :
+					      put_one_row(&msg, skb, info);
+	if (err || !header || msg.full) {
 		nlmsg_free(msg.skb);
-		return -EMSGSIZE;
+		return err ?: -EMSGSIZE;
 	}
 	genlmsg_end(msg.skb, header);
 	return genlmsg_reply(msg.skb, info);
@@ -280,14 +287,14 @@ static int set_port(struct sk_buff *skb, struct genl_info *info)
 #define ADMIN .flags = GENL_ADMIN_PERM
 
 static const struct genl_ops ops[] = {
-	{ .cmd = ROCETEL_CMD_PORT_GET, .doit = get_row, DUMP, POLICY(port) },
+	{ .cmd = ROCETEL_CMD_PORT_GET, .doit = get_one, DUMP, POLICY(port) },
 	{ .cmd = ROCETEL_CMD_PORT_SET, .doit = set_port, POLICY(set), ADMIN },
 	{ .cmd = ROCETEL_CMD_PRIO_GET, DUMP, POLICY(prio) },
-	{ .cmd = ROCETEL_CMD_QP_GET, .doit = get_row, DUMP, POLICY(qp), ADMIN },
+	{ .cmd = ROCETEL_CMD_QP_GET, .doit = get_one, DUMP, POLICY(qp), ADMIN },
 	{ .cmd = ROCETEL_CMD_FLOW_GET, DUMP, POLICY(port), ADMIN },
 	{ .cmd = ROCETEL_CMD_OWNER_GET, DUMP, ADMIN },
 	{ .cmd = ROCETEL_CMD_COUNTER_SET_GET, DUMP, POLICY(port), ADMIN },
-	{ .cmd = ROCETEL_CMD_STATUS_GET, .doit = get_status },
+	{ .cmd = ROCETEL_CMD_STATUS_GET, .doit = get_one },
 	{ .cmd = ROCETEL_CMD_POLLER_GET, DUMP, POLICY(port) },
 	{ .cmd = ROCETEL_CMD_SAMPLE_GET, DUMP, POLICY(prio) },
 };
@@ -358,7 +365,7 @@ static void send_to(const struct rocetel_notice *notice, struct net *net,
 		header = genlmsg_put(msg.skb, 0, 0, &family, 0,
 				     ROCETEL_CMD_EVENT_NTF);
 	if (header)
-		rocetel_encode_event(&msg, notice);
+		rocetel_put_event(&msg, notice);
 	if (!header || msg.full) {
 		nlmsg_free(msg.skb);
 		rocetel_lose(EVENTS_DROPPED, 1);
@@ -383,17 +390,22 @@ static void send_event(const struct rocetel_notice *notice)
 	rcu_read_unlock();
 }
 
-const struct rocetel_event_sink rocetel_netlink_sink = {
+static const struct rocetel_event_sink sink = {
 	.listening = is_listening,
 	.send = send_event,
 };
 
 int __init rocetel_netlink_init(void)
 {
-	return genl_register_family(&family);
+	int err = genl_register_family(&family);
+
+	if (!err)
+		rocetel_events_init(&sink);
+	return err;
 }
 
 void rocetel_netlink_exit(void)
 {
+	rocetel_events_exit();
 	genl_unregister_family(&family);
 }

@@ -2,10 +2,6 @@
 #ifndef ROCETEL_OUTPUT_H
 #define ROCETEL_OUTPUT_H
 
-#include "watch/event.h"
-
-extern const struct rocetel_event_sink rocetel_netlink_sink;
-
 int rocetel_netlink_init(void);
 void rocetel_netlink_exit(void);
 void rocetel_debugfs_init(void);

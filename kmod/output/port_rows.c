@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rows that go by port or by link. */
-#include "hw/hw.h"
-#include "hw/sets.h"
+/* Rows that go by port or by link, and the module's own. */
+#include "compat/compat.h"
+#include "model/status.h"
 #include "output/rows.h"
 
 /* Stays on the cursor's port if that is still there. */
-static struct rocetel_port *port_at(const struct rocetel_query *query,
-				    struct rocetel_cursor *cursor)
+struct rocetel_port *rocetel_port_at(const struct rocetel_query *query,
+				     struct rocetel_cursor *cursor)
 {
 	unsigned long id = max_t(u64, cursor->id, query->port);
 	struct rocetel_port *port;
@@ -21,196 +21,235 @@ static struct rocetel_port *port_at(const struct rocetel_query *query,
 	return port;
 }
 
-static void leave(struct rocetel_cursor *cursor)
-{
-	cursor->id++;
-	cursor->part = 0;
-}
+/* The worst of the pollers that have supplied a row. */
+struct age {
+	u64 read_at;
+	u64 interval_ns;
+};
 
-static u64 age_ms(u64 read_at)
-{
-	return read_at ? (ktime_get_ns() - read_at) / NSEC_PER_MSEC :
-			 ROCETEL_UNKNOWN;
-}
-
-/* Keeps the worst of the pollers that have supplied a row. */
-static void note_age(struct rocetel_poller *poller, u64 *age, u64 *interval)
+static void note_age(struct age *age, struct rocetel_poller *poller)
 {
 	struct rocetel_poll_stats stats;
 
 	rocetel_poller_stats(poller, &stats);
 	if (!stats.read_at)
 		return;
-	if (*age == ROCETEL_UNKNOWN || age_ms(stats.read_at) > *age)
-		*age = age_ms(stats.read_at);
-	if (interval && (*interval == ROCETEL_UNKNOWN ||
-			 stats.interval_ns / NSEC_PER_MSEC > *interval))
-		*interval = stats.interval_ns / NSEC_PER_MSEC;
+	age->read_at = min_not_zero(age->read_at, stats.read_at);
+	age->interval_ns = max(age->interval_ns, stats.interval_ns);
 }
 
-static void add_link(struct rocetel_port_row *row, struct rocetel_port *port,
-		     struct rocetel_link *link)
+static void put_age(struct rocetel_message *msg, u64 read_at, u64 interval_ns)
 {
-	unsigned long known;
+	if (read_at)
+		put_uint(msg, A(AGE_MS),
+			 (ktime_get_ns() - read_at) / NSEC_PER_MSEC);
+	if (interval_ns)
+		put_uint(msg, A(INTERVAL_MS), interval_ns / NSEC_PER_MSEC);
+}
+
+static void put_histogram(struct rocetel_message *msg,
+			  const struct rocetel_histogram *histogram)
+{
+	struct nlattr *nest;
+	u64 samples = 0;
+	int i;
+
+	for (i = 0; i < ROCETEL_LATENCY_BUCKETS; i++)
+		samples += histogram->buckets[i];
+	if (!samples)
+		return;
+
+	nest = nest_start(msg, A(LATENCY));
+	rocetel_put_mean(msg, samples, histogram->sum_ns);
+	for (i = 0; i < ROCETEL_LATENCY_BUCKETS; i++)
+		put_uint(msg, A(LATENCY_BUCKETS), histogram->buckets[i]);
+	rocetel_nest_end(msg, nest);
+}
+
+/* What both drivers count is taken from one, and never added. Returns whether
+ * the link gave anything.
+ */
+static bool put_port_hw(struct rocetel_message *msg, struct rocetel_port *port,
+			const struct rocetel_link *link, u64 wire_read_at)
+{
+	const struct rocetel_counters *eth = &port->hw[ROCETEL_NO_PRIO];
+	DECLARE_BITMAP(of_link, ROCETEL_NR_COUNTERS) = {};
+	struct rocetel_counters hw = *eth;
+	struct nlattr *nest;
 	unsigned int id;
+	bool any = false;
 
-	row->soft = rocetel_link_is_soft(link);
-	row->qps = READ_ONCE(link->nr_qps);
+	lockdep_assert_held(&port->lock);
+	rocetel_for_each_known(id, &port->rdma) {
+		if (!link ||
+		    (rocetel_link_is_soft(link) && rocetel_knows(eth, id)))
+			continue;
+		rocetel_set(&hw, id, port->rdma.value[id]);
+		__set_bit(id, of_link);
+		any = true;
+	}
+	rocetel_put_counters(msg, A(HW), &hw);
+	rocetel_put_counters(msg, A(UNATTRIBUTED),
+			     &port->derived[ROCETEL_NO_PRIO]);
 
-	/* What both drivers count is taken from one, and never added. */
-	spin_lock_irq(&port->lock);
-	known = port->rdma.known & (row->soft ? ~row->hw.known : ~0UL);
-	rocetel_for_each_counter(id, known)
-		rocetel_set(&row->hw, id, port->rdma.value[id]);
-	row->from_rdma = known;
-	row->rdma_read_at = port->rdma.read_at;
-	spin_unlock_irq(&port->lock);
+	nest = start_times(msg, bitmap_equal(hw.known, of_link,
+					     ROCETEL_NR_COUNTERS) ?
+				0 : eth->read_at, wire_read_at);
+	put_read_at(msg, A(READ_DERIVED_US),
+		    port->derived[ROCETEL_NO_PRIO].read_at);
+	put_read_at(msg, A(READ_RDMA_US), any ? port->rdma.read_at : 0);
+	for_each_set_bit(id, of_link, ROCETEL_NR_COUNTERS)
+		put_u32(msg, A(READ_RDMA_COUNTERS), id);
+	rocetel_nest_end(msg, nest);
+	return any;
+}
 
-	if (known)
-		note_age(&link->poller, &row->age_ms, &row->interval_ms);
+/* Returns when it was read, or 0. */
+static noinline_for_stack u64 put_port_wire(struct rocetel_message *msg,
+					    struct rocetel_port *port)
+{
+	struct rocetel_histogram latency;
+	struct rocetel_counters wire;
+
+	if (!rocetel_port_tapped(port))
+		return 0;
+	rocetel_tap->read_port(port, &wire, &latency);
+	rocetel_put_counters(msg, A(WIRE), &wire);
+	put_histogram(msg, &latency);
+	return time_of(&wire);
 }
 
 bool rocetel_next_port(struct rocetel_query *query,
-		       struct rocetel_cursor *cursor, union rocetel_row *any)
+		       struct rocetel_cursor *cursor,
+		       struct rocetel_message *msg)
 {
-	struct rocetel_port *port = port_at(query, cursor);
-	struct rocetel_port_row *row = &any->port;
+	struct rocetel_port *port = rocetel_port_at(query, cursor);
 	struct rocetel_link *link;
+	struct rocetel_keys keys;
+	struct age age = {};
+	u64 wire_read_at;
+	bool of_link;
 
 	if (!port)
 		return false;
-	leave(cursor);
+	rocetel_cursor_leave(cursor);
 
-	rocetel_port_keys(port, &row->keys);
+	rocetel_port_keys(port, &keys);
+	rocetel_put_keys(msg, &keys, true);
+	link = rocetel_port_link(port);
+	if (link) {
+		put_u32(msg, A(SOFT), rocetel_link_is_soft(link));
+		put_u32(msg, A(QPS), READ_ONCE(link->nr_qps));
+	}
+	wire_read_at = put_port_wire(msg, port);
+
 	spin_lock_irq(&port->lock);
-	row->config = port->config;
-	memcpy(row->driver, port->driver, sizeof(row->driver));
-	memcpy(row->bus, port->bus, sizeof(row->bus));
-	memcpy(row->master, port->master, sizeof(row->master));
-	row->hw = port->hw[ROCETEL_NO_PRIO];
-	row->unattributed = port->derived[ROCETEL_NO_PRIO];
+	rocetel_put_text(msg, A(DRIVER), port->driver);
+	rocetel_put_text(msg, A(BUS), port->bus);
+	rocetel_put_text(msg, A(MASTER), port->master);
+	rocetel_put_config(msg, &port->config);
+	of_link = put_port_hw(msg, port, link, wire_read_at);
 	spin_unlock_irq(&port->lock);
 
-	row->age_ms = ROCETEL_UNKNOWN;
-	row->interval_ms = ROCETEL_UNKNOWN;
-	row->from_rdma = 0;
-	if (rocetel_eth_has_counters(port))
-		note_age(&port->poller, &row->age_ms, &row->interval_ms);
-	link = rocetel_port_link(port);
-	if (link)
-		add_link(row, port, link);
-	else
-		row->keys.link[0] = '\0';
-
-	row->wire.known = 0;
-	row->config.tapped = rocetel_port_tapped(port);
-	if (row->config.tapped)
-		rocetel_tap_port(port, &row->wire, &row->latency);
+	if (READ_ONCE(port->has_counters))
+		note_age(&age, &port->poller);
+	if (of_link)
+		note_age(&age, &link->poller);
+	put_age(msg, age.read_at, age.interval_ns);
 	return true;
-}
-
-static void add_peaks(struct rocetel_prio_row *row, struct rocetel_port *port)
-{
-	const unsigned long times = CTR_BIT(RX_PAUSE_US) | CTR_BIT(TX_PAUSE_US);
-	bool wire = !(row->hw.known & times);
-	const struct rocetel_counters *counters = wire ? &row->wire : &row->hw;
-	const struct rocetel_pause_peaks *peaks;
-	int dir;
-
-	lockdep_assert_held(&port->lock);
-	row->peak_source = 0;
-	if (!(counters->known & times))
-		return;
-
-	row->peak_source = wire ? ROCETEL_SOURCE_WIRE : ROCETEL_SOURCE_HW;
-	peaks = &port->watch.peaks[wire][row->prio];
-	for (dir = 0; dir < ROCETEL_DIRECTIONS; dir++) {
-		row->peak_ppm[dir] = ROCETEL_UNKNOWN;
-		row->longest_us[dir] = ROCETEL_UNKNOWN;
-		if (!rocetel_knows(counters, CTR(RX_PAUSE_US) + dir))
-			continue;
-		row->peak_ppm[dir] = rocetel_peak_read(&peaks->ppm[dir]);
-		row->longest_us[dir] =
-			rocetel_peak_read(&peaks->longest_us[dir]);
-	}
 }
 
 bool rocetel_next_prio(struct rocetel_query *query,
-		       struct rocetel_cursor *cursor, union rocetel_row *any)
+		       struct rocetel_cursor *cursor,
+		       struct rocetel_message *msg)
 {
-	struct rocetel_port *port = port_at(query, cursor);
-	struct rocetel_prio_row *row = &any->prio;
-	bool all = query->prio == ROCETEL_NO_PRIO;
+	struct rocetel_port *port = rocetel_port_at(query, cursor);
+	bool all = query->prio == ROCETEL_NO_PRIO, has_hw, has_derived;
+	unsigned int prio = all ? cursor->part : query->prio;
+	struct rocetel_counters wire;
 	struct rocetel_link *link;
-	s32 pfc_mask;
+	struct rocetel_keys keys;
+	struct age age = {};
+	struct nlattr *nest;
 
 	if (!port)
 		return false;
-	row->prio = all ? cursor->part : query->prio;
 	if (!all || ++cursor->part == ROCETEL_PRIOS)
-		leave(cursor);
+		rocetel_cursor_leave(cursor);
 
-	rocetel_port_keys(port, &row->keys);
-	row->wire.known = 0;
+	rocetel_port_keys(port, &keys);
+	rocetel_put_keys(msg, &keys, false);
+	put_u32(msg, A(PRIO), prio);
+	link = rocetel_port_link(port);
+	if (link)
+		put_u32(msg, A(QPS), READ_ONCE(link->connected[prio]));
+	rocetel_counters_reset(&wire, 0);
 	if (rocetel_port_tapped(port))
-		rocetel_tap_prio(port, row->prio, ~0UL, &row->wire);
+		rocetel_tap->read_prio(port, prio, ANY_COUNTER, &wire);
+	rocetel_put_counters(msg, A(WIRE), &wire);
 
 	spin_lock_irq(&port->lock);
-	pfc_mask = port->config.settings.pfc_mask;
-	row->pfc = pfc_mask < 0 ? -1 : pfc_mask >> row->prio & 1;
-	row->hw = port->hw[row->prio];
-	row->derived = port->derived[row->prio];
-	add_peaks(row, port);
+	if (port->config.settings.pfc_mask >= 0)
+		put_u32(msg, A(PFC),
+			port->config.settings.pfc_mask >> prio & 1);
+	rocetel_put_counters(msg, A(HW), &port->hw[prio]);
+	rocetel_put_counters(msg, A(DERIVED), &port->derived[prio]);
+	nest = start_times(msg, time_of(&port->hw[prio]), time_of(&wire));
+	put_read_at(msg, A(READ_DERIVED_US), port->derived[prio].read_at);
+	rocetel_nest_end(msg, nest);
+	rocetel_put_peaks(msg, port, prio, &wire);
+	has_hw = !rocetel_is_empty(&port->hw[prio]);
+	has_derived = !rocetel_is_empty(&port->derived[prio]);
 	spin_unlock_irq(&port->lock);
 
-	link = rocetel_port_link(port);
-	row->qps = link ? READ_ONCE(link->connected[row->prio]) : 0;
-	row->age_ms = ROCETEL_UNKNOWN;
-	if (row->hw.known)
-		note_age(&port->poller, &row->age_ms, NULL);
-	if (link && row->derived.known)
-		note_age(&link->poller, &row->age_ms, NULL);
+	if (has_hw)
+		note_age(&age, &port->poller);
+	if (link && has_derived)
+		note_age(&age, &link->poller);
+	put_age(msg, age.read_at, 0);
 	return true;
 }
 
-bool rocetel_next_sample(struct rocetel_query *query,
-			 struct rocetel_cursor *cursor, union rocetel_row *any)
+static void put_flow(struct rocetel_message *msg, struct rocetel_port *port,
+		     const struct rocetel_flow_view *flow)
 {
-	struct rocetel_sample_row *row = &any->sample;
-	struct rocetel_port *port;
+	struct rocetel_keys keys;
 
-	for (; query->patience && (port = port_at(query, cursor));
-	     query->patience--) {
-		if (query->confined_to)
-			cursor->part = max(cursor->part,
-					   READ_ONCE(port->tenant_since));
-		if (!rocetel_recorder_next(port, &cursor->part, &row->sample,
-					   &row->kept)) {
-			leave(cursor);
-			continue;
-		}
-		row->seq = cursor->part++;
-		if (query->prio == ROCETEL_NO_PRIO ||
-		    query->prio == row->sample.prio) {
-			rocetel_port_keys(port, &row->keys);
-			return true;
-		}
+	put_uint(msg, A(ID), flow->id);
+	rocetel_port_keys(port, &keys);
+	rocetel_put_keys(msg, &keys, false);
+	rocetel_put_address(msg, A(SRC), &flow->key.src);
+	rocetel_put_address(msg, A(DST), &flow->key.dst);
+	put_u32(msg, A(SPORT), flow->key.sport);
+	put_u32(msg, A(DQPN), flow->key.dqpn);
+	if (flow->class.tagged)
+		put_u32(msg, A(VLAN), flow->class.vlan);
+	/* Its first packet may not have been counted yet. */
+	if (flow->class.prio_source) {
+		put_u32(msg, A(DSCP), flow->class.dscp);
+		put_u32(msg, A(PRIO), flow->class.prio);
+		put_u32(msg, A(PRIO_SOURCE), flow->class.prio_source);
 	}
-	return false;
+	put_setting(msg, A(ECT), flow->ect);
+	rocetel_put_time(msg, A(FIRST_SEEN), flow->first_seen);
+	put_u32(msg, A(IDLE_MS), flow->idle_ms);
+	rocetel_put_counters(msg, A(WIRE), &flow->wire);
+	rocetel_nest_end(msg, start_times(msg, 0, flow->wire.read_at));
 }
 
 bool rocetel_next_flow(struct rocetel_query *query,
-		       struct rocetel_cursor *cursor, union rocetel_row *any)
+		       struct rocetel_cursor *cursor,
+		       struct rocetel_message *msg)
 {
-	struct rocetel_flow_row *row = &any->flow;
+	struct rocetel_flow_view flow;
 	struct rocetel_port *port;
 
-	for (; query->patience && rocetel_flow_next(&cursor->id, &row->flow);
-	     query->patience--) {
-		port = xa_load(&rocetel_ports, row->flow.key.port);
+	for (; rocetel_tap && query->skips_left &&
+	     rocetel_tap->next_flow(&cursor->id, &flow); query->skips_left--) {
+		port = xa_load(&rocetel_ports, flow.key.port);
 		if (port && rocetel_port_tapped(port) &&
 		    rocetel_query_has_port(query, port)) {
-			rocetel_port_keys(port, &row->keys);
+			put_flow(msg, port, &flow);
 			return true;
 		}
 	}
@@ -238,95 +277,148 @@ static struct rocetel_link *link_at(const struct rocetel_query *query,
 	return NULL;
 }
 
-bool rocetel_next_set(struct rocetel_query *query,
-		      struct rocetel_cursor *cursor, union rocetel_row *any)
+static void put_link_keys(struct rocetel_message *msg,
+			  const struct rocetel_link *link)
 {
-	struct rocetel_set_row *row = &any->set;
+	struct rocetel_keys keys;
+
+	rocetel_keys_fill(&keys, rocetel_link_port(link), link);
+	rocetel_put_keys(msg, &keys, false);
+}
+
+bool rocetel_next_set(struct rocetel_query *query,
+		      struct rocetel_cursor *cursor,
+		      struct rocetel_message *msg)
+{
+	const struct rocetel_set *set;
 	struct rocetel_link *link;
-	struct rocetel_set *set;
+	bool found = false;
 	unsigned long id;
 
-	while ((link = link_at(query, cursor))) {
+	while (!found && (link = link_at(query, cursor))) {
 		id = cursor->part;
 		set = xa_find(&link->sets, &id, ULONG_MAX, XA_PRESENT);
 		if (!set) {
-			leave(cursor);
+			rocetel_cursor_leave(cursor);
 			continue;
 		}
 		cursor->part = id + 1;
 
 		spin_lock_irq(&rocetel_qp_lock);
-		rocetel_keys_fill(&row->keys, rocetel_link_port(link), link);
-		row->id = set->id;
-		row->qps = set->nr_qps;
-		row->prio = set->prio;
-		row->age_ms = age_ms(set->hw.read_at);
-		row->hw = set->hw;
+		found = set->hw.read_at;
+		if (found) {
+			put_link_keys(msg, link);
+			put_u32(msg, A(COUNTER_SET), set->id);
+			put_u32(msg, A(QPS), set->nr_qps);
+			put_prio(msg, set->prio);
+			put_age(msg, set->hw.read_at, 0);
+			rocetel_put_counters(msg, A(HW), &set->hw);
+			rocetel_nest_end(msg, start_times(msg,
+							  time_of(&set->hw),
+							  0));
+		}
 		spin_unlock_irq(&rocetel_qp_lock);
-		if (row->age_ms != ROCETEL_UNKNOWN)
-			return true;
 	}
-	return false;
+	return found;
 }
 
-static void port_poller(struct rocetel_port *port,
-			struct rocetel_cursor *cursor,
-			struct rocetel_poller_row *row)
+static void put_poller(struct rocetel_message *msg, enum rocetel_reader reader,
+		       struct rocetel_poller *poller)
+{
+	struct rocetel_poll_stats stats;
+
+	rocetel_poller_stats(poller, &stats);
+	put_u32(msg, A(READER), reader);
+	put_u32(msg, A(POLL_STATE), stats.state);
+	put_age(msg, stats.read_at, stats.interval_ns);
+	if (stats.cost_ns)
+		put_uint(msg, A(COST_US), stats.cost_ns / NSEC_PER_USEC);
+	put_uint(msg, A(READS), stats.reads);
+	put_uint(msg, A(ERRORS), stats.errors);
+	if (stats.error)
+		put_u32(msg, A(ERRNO), stats.error);
+}
+
+static void put_table(struct rocetel_message *msg, const char *table,
+		      const struct rocetel_unmapped *unmapped)
+{
+	unsigned int i;
+
+	rocetel_put_text(msg, A(TABLE), table);
+	for (i = 0; i < unmapped->count; i++)
+		rocetel_put_text(msg, A(UNMAPPED), unmapped->name[i]);
+}
+
+/* The netdev's comes first, and then the tap's. */
+static void put_port_poller(struct rocetel_message *msg,
+			    struct rocetel_port *port,
+			    struct rocetel_cursor *cursor)
 {
 	bool tapped = rocetel_port_tapped(port);
+	struct rocetel_keys keys;
 
-	rocetel_port_keys(port, &row->keys);
+	rocetel_port_keys(port, &keys);
+	rocetel_put_keys(msg, &keys, false);
 	if (cursor->part && tapped) {
-		row->reader = ROCETEL_READER_TAP;
-		row->xdp = READ_ONCE(port->config.xdp);
-		rocetel_poller_stats(&port->tap->poller, &row->stats);
-		leave(cursor);
-		return;
+		put_poller(msg, ROCETEL_READER_TAP, port->tap_poller);
+		put_flag(msg, A(XDP), READ_ONCE(port->config.xdp));
+	} else {
+		put_poller(msg, ROCETEL_READER_NETDEV, &port->poller);
+		spin_lock_irq(&port->lock);
+		put_table(msg, port->table, &port->unmapped);
+		spin_unlock_irq(&port->lock);
 	}
-
-	row->reader = ROCETEL_READER_NETDEV;
-	rocetel_poller_stats(&port->poller, &row->stats);
-	spin_lock_irq(&port->lock);
-	row->table = port->table;
-	row->unmapped = port->unmapped;
-	spin_unlock_irq(&port->lock);
 	if (cursor->part++ || !tapped)
-		leave(cursor);
-}
-
-static void link_poller(struct rocetel_link *link,
-			struct rocetel_poller_row *row)
-{
-	row->reader = ROCETEL_READER_RDMA;
-	row->table = link->device->vendor->name;
-	rocetel_poller_stats(&link->poller, &row->stats);
-	spin_lock_irq(&rocetel_qp_lock);
-	rocetel_keys_fill(&row->keys, rocetel_link_port(link), link);
-	row->unmapped = link->unmapped;
-	spin_unlock_irq(&rocetel_qp_lock);
+		rocetel_cursor_leave(cursor);
 }
 
 bool rocetel_next_poller(struct rocetel_query *query,
-			 struct rocetel_cursor *cursor, union rocetel_row *any)
+			 struct rocetel_cursor *cursor,
+			 struct rocetel_message *msg)
 {
-	struct rocetel_poller_row *row = &any->poller;
 	struct rocetel_link *link;
 	struct rocetel_port *port;
 
-	row->table = NULL;
-	row->xdp = false;
-	row->unmapped.count = 0;
-
-	port = cursor->id < FIRST_LINK ? port_at(query, cursor) : NULL;
+	port = cursor->id < FIRST_LINK ? rocetel_port_at(query, cursor) : NULL;
 	if (port) {
-		port_poller(port, cursor, row);
-	} else {
-		link = link_at(query, cursor);
-		if (!link)
-			return false;
-		link_poller(link, row);
-		leave(cursor);
+		put_port_poller(msg, port, cursor);
+		return true;
 	}
-	row->age_ms = age_ms(row->stats.read_at);
+
+	link = link_at(query, cursor);
+	if (!link)
+		return false;
+	rocetel_cursor_leave(cursor);
+	spin_lock_irq(&rocetel_qp_lock);
+	put_link_keys(msg, link);
+	put_poller(msg, ROCETEL_READER_RDMA, &link->poller);
+	put_table(msg, link->device->table, &link->unmapped);
+	spin_unlock_irq(&rocetel_qp_lock);
 	return true;
+}
+
+void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
+{
+	struct nlattr *nest;
+	int i;
+
+	rocetel_put_text(msg, A(VERSION), ROCETEL_VERSION);
+	rocetel_put_time(msg, A(EPOCH), rocetel_epoch);
+	put_u32(msg, A(QP_DISCOVERY), READ_ONCE(rocetel_probing) ?
+		ROCETEL_QP_DISCOVERY_PROBES : ROCETEL_QP_DISCOVERY_WALK);
+	put_u32(msg, A(QUERY_SAFE), ROCETEL_QUERY_IS_SAFE);
+	rocetel_put_text(msg, A(EXCLUDE), exclude);
+
+	nest = nest_start(msg, A(USAGE));
+	for (i = 1; i <= A(USAGE_MAX); i++)
+		put_uint(msg, i, atomic64_read(&rocetel_usage[i]));
+	rocetel_nest_end(msg, nest);
+	nest = nest_start(msg, A(LOSSES));
+	for (i = 1; i <= A(LOSSES_MAX); i++)
+		put_uint(msg, i, rocetel_lost(i));
+	rocetel_nest_end(msg, nest);
+	nest = nest_start(msg, A(PARAMS));
+	for (i = 1; i <= A(PARAMS_MAX); i++)
+		put_uint(msg, i, READ_ONCE(rocetel_params[i].value));
+	rocetel_nest_end(msg, nest);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rows of QPs and their owners. */
+/* Finds the QPs and the owners that a query asks for. */
 #include <net/ipv6.h>
 
+#include "model/closed.h"
 #include "output/rows.h"
-#include "qp/closed.h"
 
 /* QPs passed over in one hold of the lock, which keeps interrupts off. */
 #define SKIP_BATCH	128
@@ -48,8 +48,7 @@ static bool take_closed(const struct rocetel_query *query,
 		return false;
 	if (query->congested &&
 	    !(closed->source &&
-	      rocetel_counters_sum(&closed->own,
-				   ROCETEL_ECN_SIGNS | ROCETEL_LOSS_SIGNS)))
+	      rocetel_counters_sum(&closed->own, CONGESTION_SIGN)))
 		return false;
 	*view = *closed;
 	return true;
@@ -98,8 +97,8 @@ static const struct rb_root *index_for(const struct rocetel_query *query)
 	return device ? &device->qps : &rocetel_qps;
 }
 
-bool rocetel_next_qp(struct rocetel_query *query, struct rocetel_cursor *cursor,
-		     union rocetel_row *row)
+/* Leaves in the query the first QP from *@id on that it asks for. */
+bool rocetel_find_qp(struct rocetel_query *query, u64 *id)
 {
 	const struct rb_root *index = index_for(query);
 	struct rocetel_entry *entry;
@@ -108,26 +107,47 @@ bool rocetel_next_qp(struct rocetel_query *query, struct rocetel_cursor *cursor,
 
 	do {
 		spin_lock_irq(&rocetel_qp_lock);
-		entry = rocetel_index_from(index, cursor->id);
-		for (n = 0; entry && n < SKIP_BATCH && query->patience; n++) {
-			cursor->id = entry->id + 1;
-			found = take(query, index, entry, &row->qp);
+		entry = rocetel_index_from(index, *id);
+		for (n = 0; entry && n < SKIP_BATCH && query->skips_left; n++) {
+			*id = entry->id + 1;
+			found = take(query, index, entry, &query->qp);
 			if (found)
 				break;
 			entry = rocetel_index_next(entry);
-			query->patience--;
+			query->skips_left--;
 		}
 		spin_unlock_irq(&rocetel_qp_lock);
-	} while (entry && !found && query->patience);
+	} while (entry && !found && query->skips_left);
 	return found;
 }
 
-bool rocetel_next_owner(struct rocetel_query *query,
-			struct rocetel_cursor *cursor, union rocetel_row *row)
+bool rocetel_next_qp(struct rocetel_query *query, struct rocetel_cursor *cursor,
+		     struct rocetel_message *msg)
 {
-	while (rocetel_owner_next(&cursor->id, &row->owner))
-		if (!query->confined_to ||
-		    query->confined_to == row->owner.net_cookie)
-			return true;
-	return false;
+	if (!rocetel_find_qp(query, &cursor->id))
+		return false;
+	rocetel_put_qp(msg, &query->qp);
+	return true;
+}
+
+bool rocetel_next_owner(struct rocetel_query *query,
+			struct rocetel_cursor *cursor,
+			struct rocetel_message *msg)
+{
+	const struct rocetel_owner *owner;
+	bool found = false;
+
+	do {
+		spin_lock_irq(&rocetel_qp_lock);
+		owner = rocetel_owner_from(cursor->id);
+		if (owner) {
+			cursor->id = owner->entry.id + 1;
+			found = !query->confined_to ||
+				query->confined_to == owner->net_cookie;
+		}
+		if (found)
+			rocetel_put_owner(msg, owner);
+		spin_unlock_irq(&rocetel_qp_lock);
+	} while (owner && !found);
+	return found;
 }

@@ -4,16 +4,15 @@
 #include <net/ipv6.h>
 #include <net/sock.h>
 
-#include "compat.h"
+#include "compat/compat.h"
+#include "model/status.h"
+#include "model/topology.h"
 #include "output/request.h"
-#include "status.h"
-#include "topology.h"
 
-#define A(name)			ROCETEL_A_##name
 #define DEFAULT_DURATION_MS	10000
 
 /* Not const, which older kernels' policies cannot point to. */
-static struct netlink_range_validation qpn_range = { 0, IB_QPN_MASK };
+static struct netlink_range_validation qpn_range = { 0, 0xffffff };
 static struct netlink_range_validation duration_range = { 1, 60000 };
 
 #define DEVICE_POLICY							\
@@ -222,6 +221,11 @@ static int set_tap(const struct rocetel_request *request,
 {
 	int err;
 
+	if (!rocetel_tap) {
+		NL_SET_ERR_MSG(request->extack,
+			       "this module was built without the tap");
+		return -EOPNOTSUPP;
+	}
 	if (dev->type != ARPHRD_ETHER) {
 		NL_SET_ERR_MSG_ATTR(request->extack, device_attr(request),
 				    "only an Ethernet device can be tapped");

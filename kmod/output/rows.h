@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The rows that netlink and debugfs both serve. Making one copies snapshots: it
+/* The rows that netlink and debugfs both serve. Making one reads the model: it
  * takes no RTNL, calls no driver and does not sleep.
  */
 #ifndef ROCETEL_ROWS_H
 #define ROCETEL_ROWS_H
 
-#include "qp/view.h"
-#include "wire/flow.h"
-#include "wire/tap.h"
+#include "model/view.h"
+#include "output/message.h"
 
-#define ROCETEL_UNKNOWN		U64_MAX
+struct rocetel_notice;
 
 /* Where a listing has got to. No lock or reference is kept between rows. */
 struct rocetel_cursor {
@@ -36,105 +35,58 @@ struct rocetel_query {
 	bool closed;
 	bool congested;
 	/* A search gives up when this many more rows have not matched. */
-	u64 patience;
+	u64 skips_left;
 	struct rocetel_exposure_cache cache;
-};
-
-struct rocetel_port_row {
-	struct rocetel_keys keys;
-	struct rocetel_config config;
-	char driver[32];
-	char bus[ETHTOOL_BUSINFO_LEN];
-	char master[IFNAMSIZ];
-	bool soft;
-	u64 age_ms;
-	u64 interval_ms;
-	u32 qps;
-	struct rocetel_counters hw;
-	/* The part of @hw that is the link's, and has a time of its own. */
-	unsigned long from_rdma;
-	u64 rdma_read_at;
-	struct rocetel_counters wire;
-	struct rocetel_counters unattributed;
-	struct rocetel_histogram latency;
-};
-
-struct rocetel_prio_row {
-	struct rocetel_keys keys;
-	unsigned int prio;
-	s8 pfc;
-	u64 age_ms;
-	u32 qps;
-	struct rocetel_counters hw;
-	struct rocetel_counters wire;
-	struct rocetel_counters derived;
-	enum rocetel_source peak_source;
-	u64 peak_ppm[ROCETEL_DIRECTIONS];
-	u64 longest_us[ROCETEL_DIRECTIONS];
-};
-
-struct rocetel_flow_row {
-	struct rocetel_keys keys;
-	struct rocetel_flow_view flow;
-};
-
-struct rocetel_set_row {
-	struct rocetel_keys keys;
-	u32 id;
-	u32 qps;
-	unsigned int prio;
-	u64 age_ms;
-	struct rocetel_counters hw;
-};
-
-struct rocetel_poller_row {
-	struct rocetel_keys keys;
-	enum rocetel_reader reader;
-	const char *table;
-	bool xdp;
-	u64 age_ms;
-	struct rocetel_poll_stats stats;
-	struct rocetel_unmapped unmapped;
-};
-
-struct rocetel_sample_row {
-	struct rocetel_keys keys;
-	u64 seq;
-	bool kept;
-	struct rocetel_sample sample;
-};
-
-union rocetel_row {
-	struct rocetel_port_row port;
-	struct rocetel_prio_row prio;
+	/* The last QP that was found. */
 	struct rocetel_qp_view qp;
-	struct rocetel_flow_row flow;
-	struct rocetel_owner_view owner;
-	struct rocetel_set_row set;
-	struct rocetel_poller_row poller;
-	struct rocetel_sample_row sample;
 };
 
-/* Fills in the first row from the cursor on, and moves the cursor past it. Call
- * under RCU, and use the row before leaving.
+/* Writes the first row from the cursor on, and moves the cursor past it.
+ * Returns false, having written nothing, if there is none. Call under RCU.
  */
 typedef bool rocetel_next_fn(struct rocetel_query *query,
 			     struct rocetel_cursor *cursor,
-			     union rocetel_row *row);
+			     struct rocetel_message *msg);
 
 /* port_rows.c */
 rocetel_next_fn rocetel_next_port, rocetel_next_prio, rocetel_next_flow,
-	rocetel_next_set, rocetel_next_poller, rocetel_next_sample;
+	rocetel_next_set, rocetel_next_poller;
+
+struct rocetel_port *rocetel_port_at(const struct rocetel_query *query,
+				     struct rocetel_cursor *cursor);
+void rocetel_put_status(struct rocetel_message *msg, const char *exclude);
 
 /* qp_rows.c */
 rocetel_next_fn rocetel_next_qp, rocetel_next_owner;
+
+bool rocetel_find_qp(struct rocetel_query *query, u64 *id);
+
+/* qp_fields.c */
+void rocetel_put_owner(struct rocetel_message *msg,
+		       const struct rocetel_owner *owner);
+void rocetel_put_qp(struct rocetel_message *msg,
+		    const struct rocetel_qp_view *view);
+
+/* watch_rows.c */
+rocetel_next_fn rocetel_next_sample;
+
+void rocetel_put_peaks(struct rocetel_message *msg, struct rocetel_port *port,
+		       unsigned int prio, const struct rocetel_counters *wire);
+void rocetel_put_event(struct rocetel_message *msg,
+		       const struct rocetel_notice *notice);
+
+static inline void rocetel_cursor_leave(struct rocetel_cursor *cursor)
+{
+	cursor->id++;
+	cursor->part = 0;
+}
 
 static inline void rocetel_query_init(struct rocetel_query *query)
 {
 	memset(query, 0, sizeof(*query));
 	query->prio = ROCETEL_NO_PRIO;
 	query->lqpn = -1;
-	query->patience = U64_MAX;
+	query->skips_left = U64_MAX;
 }
 
 /* @port may be NULL: an RDMA port with no netdev counts as the host's. */

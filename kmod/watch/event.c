@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "qp/closed.h"
-#include "status.h"
+#include "model/closed.h"
+#include "model/status.h"
 #include "watch/event.h"
 
 #define MAX_QUEUED	4096
@@ -95,7 +95,7 @@ void rocetel_event_count_qps(struct rocetel_notice *notice,
 	struct rocetel_link *link;
 
 	rcu_read_lock();
-	link = rocetel_port_link(rcu_dereference(port->bond) ?: port);
+	link = rocetel_port_user(port);
 	if (link && notice->prio != ROCETEL_NO_PRIO)
 		notice->qps = READ_ONCE(link->connected[notice->prio]);
 	rcu_read_unlock();
@@ -132,6 +132,20 @@ void rocetel_event_config(struct rocetel_port *port, enum rocetel_event type)
 	notice->config = port->config;
 	spin_unlock_irq(&port->lock);
 	notice->has_config = true;
+	rocetel_event_send(notice);
+}
+
+void rocetel_event_of_qp(struct rocetel_qp_record *record,
+			 enum rocetel_event type, bool estimated)
+{
+	struct rocetel_notice *notice = rocetel_event_new(type);
+
+	if (!notice)
+		return;
+	refcount_inc(&record->refs);
+	notice->qp = record;
+	notice->keys = record->view.keys;
+	notice->estimated = estimated;
 	rocetel_event_send(notice);
 }
 

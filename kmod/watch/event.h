@@ -3,9 +3,7 @@
 #ifndef ROCETEL_EVENT_H
 #define ROCETEL_EVENT_H
 
-#include "port.h"
-
-struct rocetel_qp_record;
+#include "model/port.h"
 
 /* Fields that do not apply are 0, but for @prio and @qps. */
 struct rocetel_notice {
@@ -48,5 +46,7 @@ void rocetel_event_count_qps(struct rocetel_notice *notice,
 			     struct rocetel_port *port);
 void rocetel_event_send(struct rocetel_notice *notice);
 void rocetel_event_config(struct rocetel_port *port, enum rocetel_event type);
+void rocetel_event_of_qp(struct rocetel_qp_record *record,
+			 enum rocetel_event type, bool estimated);
 
 #endif

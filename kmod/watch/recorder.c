@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each port's ring of samples, and a copy of those around its last storm. */
-#include "port.h"
-#include "status.h"
+#include "model/status.h"
+#include "watch/watch.h"
 
 #define AFTERMATH_NS	NSEC_PER_SEC
 /* Samples from before a storm, which is noticed some way in. */
@@ -38,25 +38,21 @@ static bool is_keeping(const struct rocetel_recorder *recorder)
 void rocetel_record(struct rocetel_port *port,
 		    const struct rocetel_reading *reading)
 {
-	struct rocetel_recorder *recorder = &port->watch.recorder;
+	struct rocetel_recorder *recorder = &port->watch->recorder;
 	const struct rocetel_counters *delta = reading->delta;
 	struct rocetel_sample *sample;
-	unsigned int id, i = 0;
 
-	BUILD_BUG_ON(hweight_long(ROCETEL_RECORDED) !=
-		     ROCETEL_RECORDED_COUNTERS);
 	if (!provide(&recorder->ring))
 		return;
 
 	spin_lock_irq(&port->lock);
 	sample = in_ring(recorder, recorder->next);
+	sample->read_at = delta->read_at;
 	sample->time = ktime_mono_to_real(delta->read_at);
 	sample->span_us = min_t(u64, reading->span_ns / NSEC_PER_USEC, U32_MAX);
 	sample->source = reading->source;
 	sample->prio = reading->prio;
-	sample->known = delta->known & ROCETEL_RECORDED;
-	rocetel_for_each_counter(id, ROCETEL_RECORDED)
-		sample->value[i++] = rocetel_or_zero(delta, id);
+	rocetel_counters_pack(sample->value, rocetel_recorded_ids, delta);
 
 	if (is_keeping(recorder))
 		recorder->kept[recorder->nr_kept++] = *sample;
@@ -80,7 +76,7 @@ static void start_keeping(struct rocetel_recorder *recorder)
 
 void rocetel_recorder_storm(struct rocetel_port *port, bool begins)
 {
-	struct rocetel_recorder *recorder = &port->watch.recorder;
+	struct rocetel_recorder *recorder = &port->watch->recorder;
 	bool can_keep = begins && provide(&recorder->kept);
 
 	spin_lock_irq(&port->lock);
@@ -95,7 +91,7 @@ void rocetel_recorder_storm(struct rocetel_port *port, bool begins)
 bool rocetel_recorder_next(struct rocetel_port *port, u64 *seq,
 			   struct rocetel_sample *sample, bool *kept)
 {
-	const struct rocetel_recorder *recorder = &port->watch.recorder;
+	const struct rocetel_recorder *recorder = &port->watch->recorder;
 	u64 oldest, at;
 	bool found;
 

@@ -2,12 +2,10 @@
 /* Pause storms. A short one is over before a NIC is next read, so its length
  * has to be inferred from how much pause time came in how many pauses.
  */
-#include "port.h"
-#include "status.h"
+#include "model/status.h"
 #include "watch/event.h"
+#include "watch/watch.h"
 
-#define WATCHDOG	(CTR_BIT(PAUSE_STORM_WARNINGS) | \
-			 CTR_BIT(PAUSE_STORM_ERRORS))
 #define WATCHDOG_QUIET_NS	(3 * NSEC_PER_SEC)
 /* A NIC may bring its pause time up to date in steps, so a pause has ended only
  * when that has stood still for longer than any step.
@@ -28,7 +26,7 @@ struct reading {
 };
 
 static void report(struct rocetel_port *port, enum rocetel_event type,
-		   const struct rocetel_storm_news *news, u64 length_ns)
+		   const struct rocetel_pause_news *news, u64 length_ns)
 {
 	struct rocetel_notice *notice;
 
@@ -48,9 +46,8 @@ static void report(struct rocetel_port *port, enum rocetel_event type,
 	rocetel_event_send(notice);
 }
 
-void rocetel_storm_update(struct rocetel_port *port,
-			  struct rocetel_storm *storm,
-			  const struct rocetel_storm_news *news)
+static void update_storm(struct rocetel_port *port, bool *raging,
+			 const struct rocetel_pause_news *news)
 {
 	u64 threshold = rocetel_param_ns(STORM_MS), longest = news->longest_ns;
 	bool wire = news->source == ROCETEL_SOURCE_WIRE;
@@ -60,24 +57,24 @@ void rocetel_storm_update(struct rocetel_port *port,
 	if (run >= threshold)
 		longest = max(longest, run);
 	if (longest && news->rule != ROCETEL_STORM_RULE_XOFF_RATE) {
-		peaks = &port->watch.peaks[wire][news->prio];
+		peaks = &port->watch->peaks[wire][news->prio];
 		spin_lock_irq(&port->lock);
 		rocetel_peak_raise(&peaks->longest_us[news->dir],
 				   longest / NSEC_PER_USEC);
 		spin_unlock_irq(&port->lock);
 	}
 
-	if (!storm->raging && news->ended_ns >= threshold) {
-		storm->raging = true;
+	if (!*raging && news->ended_ns >= threshold) {
+		*raging = true;
 		report(port, ROCETEL_EVENT_PAUSE_STORM, news, news->ended_ns);
 	}
-	if (storm->raging && (news->ended_ns || !news->open_ns)) {
-		storm->raging = false;
+	if (*raging && (news->ended_ns || !news->open_ns)) {
+		*raging = false;
 		report(port, ROCETEL_EVENT_PAUSE_STORM_END, news,
 		       news->ended_ns);
 	}
-	if (!storm->raging && news->open_ns >= threshold) {
-		storm->raging = true;
+	if (!*raging && news->open_ns >= threshold) {
+		*raging = true;
 		report(port, ROCETEL_EVENT_PAUSE_STORM, news, news->open_ns);
 	}
 }
@@ -85,13 +82,13 @@ void rocetel_storm_update(struct rocetel_port *port,
 /* The NIC counts a pause when it ends, so one more may be under way. */
 static void infer_from_ends(struct rocetel_nic_pause *pause,
 			    const struct reading *r,
-			    struct rocetel_storm_news *news)
+			    struct rocetel_pause_news *news)
 {
 	u64 mean = r->paused / r->transitions;
 	u64 least = r->paused / (r->transitions + 1);
 	u64 threshold = rocetel_param_ns(STORM_MS);
 
-	if (pause->open_ns && (pause->storm.raging || r->transitions == 1)) {
+	if (pause->open_ns && (pause->raging || r->transitions == 1)) {
 		news->ended_ns = pause->open_ns + mean;
 	} else if (least >= threshold) {
 		/* A storm for sure. The next reading shows if it goes on. */
@@ -105,35 +102,35 @@ static void infer_from_ends(struct rocetel_nic_pause *pause,
 /* The NIC counts a pause when it starts, so one may be left from before. */
 static void infer_from_starts(struct rocetel_nic_pause *pause,
 			      const struct reading *r,
-			      struct rocetel_storm_news *news)
+			      struct rocetel_pause_news *news)
 {
 	u64 mean = r->paused / (r->transitions + !!pause->open_ns);
 
 	if (pause->open_ns)
 		news->ended_ns = pause->open_ns +
-				 (pause->storm.raging ? 0 : mean);
+				 (pause->raging ? 0 : mean);
 	news->open_ns = mean;
 }
 
 /* With time alone, only readings that are short or full tell anything. */
 static void infer_from_time(struct rocetel_nic_pause *pause,
 			    const struct reading *r,
-			    struct rocetel_storm_news *news)
+			    struct rocetel_pause_news *news)
 {
 	bool fine = r->span <= rocetel_param_ns(STORM_MS) / 4;
 
 	if (pause->open_ns)
 		news->ended_ns = pause->open_ns +
-				 (fine || pause->storm.raging ? r->paused : 0);
-	if (fine && !pause->storm.raging)
+				 (fine || pause->raging ? r->paused : 0);
+	if (fine && !pause->raging)
 		news->open_ns = r->paused;
 }
 
 static void infer(struct rocetel_nic_pause *pause, const struct reading *r,
-		  bool counts_starts, struct rocetel_storm_news *news)
+		  bool counts_starts, struct rocetel_pause_news *news)
 {
 	/* The bar is lower to stay in a storm, so that it is one event. */
-	u64 full = r->span / 10 * (pause->storm.raging ? 5 : 9);
+	u64 full = r->span / 10 * (pause->raging ? 5 : 9);
 	u64 if_ended = pause->if_ended_ns;
 
 	news->ended_ns = 0;
@@ -159,7 +156,7 @@ static void infer(struct rocetel_nic_pause *pause, const struct reading *r,
 
 static bool take_reading(struct rocetel_port *port,
 			 const struct rocetel_counters *delta,
-			 struct reading *r, struct rocetel_storm_news *news)
+			 struct reading *r, struct rocetel_pause_news *news)
 {
 	unsigned int transitions = CTR(RX_PAUSE_TRANSITIONS) + news->dir;
 	u32 speed = READ_ONCE(port->config.speed_mbps);
@@ -191,7 +188,7 @@ static void check_watchdog(struct rocetel_port *port,
 			   struct rocetel_nic_storms *storms,
 			   const struct rocetel_counters *delta, u64 span_ns)
 {
-	const struct rocetel_storm_news news = {
+	const struct rocetel_pause_news news = {
 		.source = ROCETEL_SOURCE_HW,
 		.rule = ROCETEL_STORM_RULE_WATCHDOG,
 		.dir = ROCETEL_DIRECTION_TX,
@@ -200,7 +197,8 @@ static void check_watchdog(struct rocetel_port *port,
 	};
 	u64 now = ktime_get_ns();
 
-	if (rocetel_counters_sum(delta, WATCHDOG)) {
+	if (rocetel_or_zero(delta, CTR(PAUSE_STORM_WARNINGS)) ||
+	    rocetel_or_zero(delta, CTR(PAUSE_STORM_ERRORS))) {
 		storms->watchdog_at = now;
 		if (storms->watchdog_reported ||
 		    now - storms->last_sent_storm_at < WATCHDOG_QUIET_NS)
@@ -215,7 +213,7 @@ static void check_watchdog(struct rocetel_port *port,
 }
 
 static struct rocetel_nic_pause *pause_of(struct rocetel_nic_storms *storms,
-					  const struct rocetel_storm_news *news)
+					  const struct rocetel_pause_news *news)
 {
 	return &storms->pauses[news->prio][news->dir];
 }
@@ -223,7 +221,7 @@ static struct rocetel_nic_pause *pause_of(struct rocetel_nic_storms *storms,
 static void take_pauses(struct rocetel_port *port,
 			struct rocetel_nic_storms *storms,
 			const struct reading *r, bool counts_starts,
-			struct rocetel_storm_news *news)
+			struct rocetel_pause_news *news)
 {
 	struct rocetel_nic_pause *pause = pause_of(storms, news);
 
@@ -235,19 +233,19 @@ static void take_pauses(struct rocetel_port *port,
 		if (news->longest_ns >= rocetel_param_ns(STORM_MS))
 			storms->last_sent_storm_at = ktime_get_ns();
 		/* The watchdog has already told of this one. */
-		if (storms->watchdog_reported && !pause->storm.raging)
+		if (storms->watchdog_reported && !pause->raging)
 			return;
 	}
-	rocetel_storm_update(port, &pause->storm, news);
+	update_storm(port, &pause->raging, news);
 }
 
 static void check_pauses(struct rocetel_port *port,
 			 struct rocetel_nic_storms *storms,
 			 const struct rocetel_counters *delta,
-			 bool counts_starts, struct rocetel_storm_news *news)
+			 bool counts_starts, struct rocetel_pause_news *news)
 {
 	struct rocetel_nic_pause *pause = pause_of(storms, news);
-	u64 patience = max_t(u64, storms->step_ns, USUAL_STEP_NS) * 3 / 2;
+	u64 over_after = max_t(u64, storms->step_ns, USUAL_STEP_NS) * 3 / 2;
 	static const struct reading nothing;
 	u64 still = pause->still_ns;
 	struct reading r;
@@ -262,7 +260,7 @@ static void check_pauses(struct rocetel_port *port,
 
 	if (!r.paused && !r.transitions) {
 		pause->still_ns += r.span;
-		if (pause->still_ns >= patience)
+		if (pause->still_ns >= over_after)
 			take_pauses(port, storms, &nothing, false, news);
 		return;
 	}
@@ -285,39 +283,43 @@ static void check_pauses(struct rocetel_port *port,
 	take_pauses(port, storms, &r, counts_starts, news);
 }
 
-/* @meters has a row for each priority, and then one for the port. */
 void rocetel_nic_storms(struct rocetel_port *port,
-			struct rocetel_nic_storms *storms,
-			const struct rocetel_eth_vendor *vendor,
-			const struct rocetel_meter *meters, u64 span_ns)
+			const struct rocetel_reading *reading)
 {
-	struct rocetel_storm_news news = {
+	bool counts_starts = reading->pauses == ROCETEL_COUNTS_PAUSE_STARTS;
+	struct rocetel_nic_storms *storms = &port->watch->nic;
+	struct rocetel_pause_news news = {
 		.source = ROCETEL_SOURCE_HW,
-		.resolution_ns = span_ns,
+		.prio = reading->prio,
+		.resolution_ns = reading->span_ns,
 	};
 
-	storms->last_span_ns = span_ns;
-	for (; news.prio < ROCETEL_PRIOS; news.prio++)
-		for (news.dir = 0; news.dir < ROCETEL_DIRECTIONS; news.dir++)
-			check_pauses(port, storms, &meters[news.prio].delta,
-				     vendor->flags & ETH_COUNTS_PAUSE_START,
-				     &news);
-	check_watchdog(port, storms, &meters[ROCETEL_NO_PRIO].delta, span_ns);
+	storms->last_span_ns = reading->span_ns;
+	if (news.prio == ROCETEL_NO_PRIO)
+		check_watchdog(port, storms, reading->delta, reading->span_ns);
+	else
+		for (; news.dir < ROCETEL_DIRECTIONS; news.dir++)
+			check_pauses(port, storms, reading->delta,
+				     counts_starts, &news);
 }
 
 /* For a NIC that has gone, or will not be read again. */
-void rocetel_nic_storms_end(struct rocetel_port *port,
-			    struct rocetel_nic_storms *storms)
+void rocetel_nic_storms_end(struct rocetel_port *port)
 {
 	static const struct rocetel_counters nothing;
-	struct rocetel_storm_news news = {
-		.source = ROCETEL_SOURCE_HW,
-		.resolution_ns = storms->last_span_ns,
+	struct rocetel_reading reading = {
+		.delta = &nothing,
+		.span_ns = port->watch->nic.last_span_ns,
 	};
 
-	for (; news.prio < ROCETEL_PRIOS; news.prio++)
-		for (news.dir = 0; news.dir < ROCETEL_DIRECTIONS; news.dir++)
-			check_pauses(port, storms, &nothing, false, &news);
-	storms->watchdog_at = ktime_get_ns() - WATCHDOG_QUIET_NS;
-	check_watchdog(port, storms, &nothing, storms->last_span_ns);
+	port->watch->nic.watchdog_at = ktime_get_ns() - WATCHDOG_QUIET_NS;
+	for (; reading.prio <= ROCETEL_NO_PRIO; reading.prio++)
+		rocetel_nic_storms(port, &reading);
+}
+
+void rocetel_tapped_storms(struct rocetel_port *port,
+			   const struct rocetel_pause_news *news)
+{
+	update_storm(port, &port->watch->tapped_storm[news->prio][news->dir],
+		     news);
 }

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "port.h"
-#include "status.h"
+#include "model/status.h"
 #include "watch/event.h"
+#include "watch/watch.h"
 
 #define PEAK_SLOT_SECONDS	15
 #define EPISODE_QUIET_NS	(5 * NSEC_PER_SEC)
-#define CNPS			(CTR_BIT(RX_CNP_PACKETS) |		\
-				 CTR_BIT(TX_CNP_PACKETS))
-#define PAUSES			(ROCETEL_PAUSE_SIGNS |			\
-				 CTR_BIT(RX_LINK_PAUSE_US) |		\
-				 CTR_BIT(TX_LINK_PAUSE_US))
 
 static u32 current_slot(void)
 {
@@ -43,7 +38,7 @@ void rocetel_peak_ratio(struct rocetel_port *port, bool wire, unsigned int prio,
 	if (!paused_ns || !span_ns)
 		return;
 	spin_lock_irq(&port->lock);
-	rocetel_peak_raise(&port->watch.peaks[wire][prio].ppm[dir],
+	rocetel_peak_raise(&port->watch->peaks[wire][prio].ppm[dir],
 			   mul_u64_u64_div_u64(min(paused_ns, span_ns),
 					       USEC_PER_SEC, span_ns));
 	spin_unlock_irq(&port->lock);
@@ -52,8 +47,8 @@ void rocetel_peak_ratio(struct rocetel_port *port, bool wire, unsigned int prio,
 /* Returns the count that starts an episode, with the time that it covers. All
  * of a long reading's count may have come in one second.
  */
-static u64 feed_episode(struct rocetel_episode *episode, u64 count, u64 rate,
-			u64 *span_ns)
+static u64 extend_episode(struct rocetel_episode *episode, u64 count, u64 rate,
+			  u64 *span_ns)
 {
 	u64 now = ktime_get_ns();
 	bool fresh;
@@ -77,15 +72,13 @@ static u64 feed_episode(struct rocetel_episode *episode, u64 count, u64 rate,
 static void check_episode(struct rocetel_port *port,
 			  const struct rocetel_reading *reading,
 			  struct rocetel_episode *episode,
-			  enum rocetel_event type, unsigned long signs,
-			  u64 rate)
+			  enum rocetel_event type, u64 count, u64 rate)
 {
-	u64 count = rocetel_counters_sum(reading->delta, signs);
 	struct rocetel_notice *notice;
 	u64 span_ns = reading->span_ns;
 
 	spin_lock_irq(&port->lock);
-	count = feed_episode(episode, count, rate, &span_ns);
+	count = extend_episode(episode, count, rate, &span_ns);
 	spin_unlock_irq(&port->lock);
 
 	notice = count ? rocetel_event_of_port(port, type) : NULL;
@@ -98,32 +91,62 @@ static void check_episode(struct rocetel_port *port,
 	notice->count = count;
 	notice->span_ns = span_ns;
 	notice->counters = *reading->delta;
-	notice->counters.known &= ROCETEL_RECORDED;
+	rocetel_counters_keep(&notice->counters, TRAIT(RECORDED));
 	rocetel_event_send(notice);
 }
 
-/* Starts fast sampling if the increments show trouble. */
-void rocetel_watch_hurry(struct rocetel_port *port,
-			 const struct rocetel_counters *delta)
+static void take_rises(struct rocetel_port *port,
+		       const struct rocetel_reading *reading)
 {
-	bool paused = rocetel_counters_sum(delta, PAUSES);
+	const struct rocetel_counters *delta = reading->delta;
+	struct rocetel_watch *watch = port->watch;
+	int dir;
 
-	if (paused || rocetel_counters_sum(delta, CNPS | ROCETEL_LOSS_SIGNS))
-		rocetel_port_hurry(port, paused);
-}
-
-/* Called from a poller, where it may sleep. */
-void rocetel_watch(struct rocetel_port *port,
-		   const struct rocetel_reading *reading)
-{
-	struct rocetel_watch *watch = &port->watch;
-
-	if (!rocetel_counters_sum(reading->delta, ROCETEL_RECORDED))
-		return;
 	rocetel_record(port, reading);
-	rocetel_watch_hurry(port, reading->delta);
+	rocetel_port_hurry(port, delta);
 	check_episode(port, reading, &watch->cnps, ROCETEL_EVENT_CNP_SURGE,
-		      CTR_BIT(RX_CNP_PACKETS), rocetel_param(CNP_SURGE_RATE));
+		      rocetel_or_zero(delta, CTR(RX_CNP_PACKETS)),
+		      rocetel_param(CNP_SURGE_RATE));
 	check_episode(port, reading, &watch->loss, ROCETEL_EVENT_PACKET_LOSS,
-		      ROCETEL_LOSS_SIGNS, rocetel_param(LOSS_RATE));
+		      rocetel_counters_sum(delta, TRAIT(LOSS_SIGN)),
+		      rocetel_param(LOSS_RATE));
+	if (reading->source != ROCETEL_SOURCE_WIRE)
+		return;
+	for (dir = 0; dir < ROCETEL_DIRECTIONS; dir++)
+		rocetel_peak_ratio(port, true, reading->prio, dir,
+				   rocetel_or_zero(delta,
+						   CTR(RX_PAUSE_US) + dir) *
+				   NSEC_PER_USEC, reading->span_ns);
 }
+
+static void take_reading(struct rocetel_port *port,
+			 const struct rocetel_reading *reading)
+{
+	if (rocetel_counters_sum(reading->delta, TRAIT(RECORDED)))
+		take_rises(port, reading);
+	if (reading->pauses)
+		rocetel_nic_storms(port, reading);
+}
+
+static int watch_add(struct rocetel_port *port)
+{
+	port->watch = kzalloc(sizeof(*port->watch), GFP_KERNEL);
+	return port->watch ? 0 : -ENOMEM;
+}
+
+static void watch_free(struct rocetel_port *port)
+{
+	if (port->watch)
+		rocetel_recorder_free(&port->watch->recorder);
+	kfree(port->watch);
+}
+
+const struct rocetel_watcher rocetel_watcher = {
+	.add = watch_add,
+	.free = watch_free,
+	.reading = take_reading,
+	.tapped_pauses = rocetel_tapped_storms,
+	.nic_gone = rocetel_nic_storms_end,
+	.port_event = rocetel_event_config,
+	.qp_event = rocetel_event_of_qp,
+};

@@ -23,7 +23,7 @@ from vm import guest
 
 HERE = f"{ROOT}/selftests/packaging"
 VERSION = re.search(r'ROCETEL_VERSION "(.*)"',
-                    read(f"{ROOT}/kmod/status.h"))[1]
+                    read(f"{ROOT}/kmod/model/status.h"))[1]
 
 
 class Root:
@@ -142,7 +142,7 @@ def test_later_release_builds():
     """A module and a tool that have one more field, and one more counter."""
     shutil.copy(f"{HERE}/newer.h", source / "root")
     flags = " ".join(f"'CFLAGS_kmod/output/{name}.o=-include /root/newer.h'"
-                     for name in ("encode", "netlink"))
+                     for name in ("message", "netlink"))
     source.sh(f"cd /root/clone; make KDIR={kdir} {flags} module; "
               "mkdir /root/later; cp rocetel.ko /root/later; "
               "git archive HEAD | tar -xC /root/later")
@@ -210,8 +210,8 @@ def built_against(variables=""):
 
 
 def test_ofed():
-    source.sh("mkdir -p /root/tiny/kmod; cd /root/tiny; cp ../clone/Kbuild .; "
-              "touch kmod/compat.h")
+    source.sh("mkdir -p /root/tiny/kmod/compat; cd /root/tiny; "
+              "cp ../clone/Kbuild .; touch kmod/compat/compat.h")
     write(source / "root/tiny/kmod/main.c", """
         #include <linux/module.h>
         #include <rdma/ib_verbs.h>

@@ -12,7 +12,7 @@ RST2MAN ?= rst2man
 PROGRAMS := rocetel rocetel-serve rocetel-top
 PACKAGING := userspace/packaging
 RELEASE := $(shell sed -n 's/.*define ROCETEL_VERSION "\(.*\)"/\1/p' \
-	     kmod/status.h)
+	     kmod/model/status.h)
 MAN_PAGES := $(patsubst Documentation/man/%.rst,build/man/%.8, \
 	       $(wildcard Documentation/man/*.rst))
 

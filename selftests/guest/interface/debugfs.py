@@ -5,6 +5,7 @@
 import os
 import re
 import stat
+import time
 
 import _busy
 from lib import ROCETEL, check, cmd, defer, eq, main, read, rocetel, row
@@ -18,6 +19,7 @@ def line_with(view, *words):
     lines = [line for line in read(f"{FOLDER}/{view}").splitlines()
              if set(words) <= set(re.split(r"[\s=]+", line))]
     check(lines, f"no line with {words} in\n" + read(f"{FOLDER}/{view}"))
+    return lines[0]
 
 
 def test_grep_finds_a_figure_with_its_keys():
@@ -29,6 +31,29 @@ def test_grep_finds_a_figure_with_its_keys():
     line_with("qps", "nic", "ko2iblnd")
     line_with("flows", "pb", "192.0.2.7", "999", "67")
     line_with("status", "probes")
+
+
+def test_lines_say_whose_and_when():
+    port = row("port show", netdev="nic")
+    line_with("ports", "nic", str(port["speed_mbps"]),
+              f"{port['pfc_mask']:#04x}")
+    qp = row("qp show", comm="train")
+    line_with("qps", str(qp["lqpn"]), "train", qp["cgroup"])
+    for qp in rocetel("qp show closed"):
+        when = time.gmtime(qp["closed_at"])
+        line = line_with("closed_qps", str(qp["lqpn"]), qp["ending"])
+        check(time.strftime("closed_at=%Y-%m-%dT%H:%M:%S.", when) in line,
+              line)
+    check(rocetel("qp show closed"), "no closed QP")
+
+
+def test_no_wide_header_and_no_empty_line():
+    for view in os.listdir(FOLDER):
+        header = read(f"{FOLDER}/{view}").splitlines()[0]
+        check(len(header) <= 120, header)
+    for line in read(f"{FOLDER}/priorities").splitlines()[1:]:
+        pfc, qps = line.split()[3:5]
+        check("source=" in line or pfc == "true" or qps not in "-0", line)
 
 
 def test_names_cannot_break_a_line():

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every reach into another module's internals, apart from restrack.h and
+ * mlx5.h. Each function gives its reason where it is defined.
+ */
+#ifndef ROCETEL_INTERNALS_H
+#define ROCETEL_INTERNALS_H
+
+#include <rdma/ib_verbs.h>
+
+/* rdma.c */
+struct net_device *rocetel_ib_netdev(struct ib_device *ibdev, u32 port);
+int rocetel_ib_read_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats,
+			  u32 port);
+const struct rdma_hw_stats *rocetel_ib_freed_sets(struct ib_device *ibdev,
+						  u32 port);
+int rocetel_ib_read_set(struct rdma_counter *counter, u64 *values);
+
+/* nldev.c */
+typedef void rocetel_stat_fn(void *arg, const char *name, u64 value);
+
+int rocetel_nldev_stats(struct ib_device *ibdev, u32 port, rocetel_stat_fn *fn,
+			void *arg);
+
+/**
+ * struct rocetel_probe_ops - what probes.c reports. None may sleep
+ * @stamp: taken as a call begins, and handed back when it has succeeded
+ * @created: a QP was made
+ * @modified: a QP was changed
+ * @destroyed: both pointers are stale, so may only be compared
+ * @rebound: some QP was bound to a counter set, or unbound
+ */
+struct rocetel_probe_ops {
+	u64 (*stamp)(void);
+	void (*created)(struct ib_qp *ibqp, u64 stamp);
+	void (*modified)(struct ib_qp *ibqp, const struct ib_qp_attr *attr,
+			 int mask);
+	void (*destroyed)(const struct ib_device *ibdev,
+			  const struct ib_qp *ibqp, u32 id, u64 stamp);
+	void (*rebound)(void);
+};
+
+int rocetel_probes_register(const struct rocetel_probe_ops *ops);
+void rocetel_probes_unregister(void);
+bool rocetel_probes_work(unsigned long *missed);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Firmware commands for an mlx5 netdev, without linking to its driver. */
+#ifndef ROCETEL_COMPAT_MLX5_H
+#define ROCETEL_COMPAT_MLX5_H
+
+#include <linux/mlx5/driver.h>
+#include <linux/mlx5/vport.h>
+
+/* Valid for as long as the netdev is held. Call only while locked. */
+struct rocetel_mlx5 {
+	struct mlx5_core_dev *mdev;
+	typeof(mlx5_access_reg) *access_reg;
+	typeof(mlx5_core_query_vport_counter) *query_traffic;
+};
+
+int rocetel_mlx5_find(struct rocetel_mlx5 *nic, struct net_device *dev);
+bool rocetel_mlx5_trylock(struct rocetel_mlx5 *nic);
+void rocetel_mlx5_unlock(struct rocetel_mlx5 *nic);
+
+#endif

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The RDMA core tells no one of a QP, so kretprobes watch its functions.
+ *
+ * An entry handler may run from a breakpoint, which is like an NMI, so it only
+ * saves arguments. The work is done on return, when the outcome is known.
+ */
+#include <linux/kprobes.h>
+
+#include "compat/compat.h"
+#include "compat/internals.h"
+
+/* The functions sleep on firmware, so many threads can be inside at once. */
+#define MAX_CALLERS	1024
+
+struct call {
+	struct ib_qp *ibqp;
+	union {
+		const struct ib_qp_attr *attr;
+		const struct ib_device *ibdev;
+	};
+	u64 stamp;
+	u32 mask_or_id;
+};
+
+static const struct rocetel_probe_ops *ops;
+
+static bool is_in_restrack(const struct ib_qp *ibqp)
+{
+	return ibqp->res.valid && !ibqp->res.no_track;
+}
+
+static int create_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	((struct call *)ri->data)->stamp = ops->stamp();
+	return 0;
+}
+
+static int create_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct ib_qp *ibqp = (struct ib_qp *)regs_return_value(regs);
+
+	if (!IS_ERR_OR_NULL(ibqp) && is_in_restrack(ibqp->real_qp))
+		ops->created(ibqp->real_qp, ((struct call *)ri->data)->stamp);
+	return 0;
+}
+
+static int modify_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct call *call = (struct call *)ri->data;
+
+	call->ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
+	call->attr = (struct ib_qp_attr *)rocetel_probe_arg(regs, 1);
+	call->mask_or_id = rocetel_probe_arg(regs, 2);
+	return 0;
+}
+
+static int modify_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct call *call = (struct call *)ri->data;
+	struct ib_qp *ibqp = call->ibqp->real_qp;
+
+	if (!(int)regs_return_value(regs) && is_in_restrack(ibqp))
+		ops->modified(ibqp, call->attr, call->mask_or_id);
+	return 0;
+}
+
+static int destroy_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct ib_qp *ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
+	struct call *call = (struct call *)ri->data;
+
+	call->ibqp = ibqp;
+	call->ibdev = ibqp->device;
+	call->mask_or_id = ibqp->res.id;
+	call->stamp = ops->stamp();
+	/* Closing a handle to a shared QP comes back here for the real one. */
+	return ibqp->real_qp != ibqp;
+}
+
+static int destroy_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct call *call = (struct call *)ri->data;
+
+	if (!(int)regs_return_value(regs))
+		ops->destroyed(call->ibdev, call->ibqp, call->mask_or_id,
+			       call->stamp);
+	return 0;
+}
+
+static int bind_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	ops->rebound();
+	return 0;
+}
+
+/* Kprobes can be switched off for the whole system, and no one is told. */
+static unsigned long canary_calls, canary_hits;
+
+static noinline void rocetel_canary(void)
+{
+	WRITE_ONCE(canary_calls, canary_calls + 1);
+}
+
+static int canary_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	WRITE_ONCE(canary_hits, READ_ONCE(canary_calls));
+	return 0;
+}
+
+#define PROBE(symbol, entry, ret, callers) {				\
+	.kp.symbol_name = symbol, .entry_handler = entry,		\
+	.data_size = sizeof(struct call), .handler = ret, .maxactive = callers }
+
+/* In this order, no QP is recorded whose end would go unseen. */
+static struct kretprobe probes[] = {
+	PROBE("ib_destroy_qp_user", destroy_entry, destroy_return, MAX_CALLERS),
+	PROBE("ib_modify_qp", modify_entry, modify_return, MAX_CALLERS),
+	PROBE("ib_modify_qp_with_udata", modify_entry, modify_return,
+	      MAX_CALLERS),
+	PROBE("ib_create_qp_user", create_entry, create_return, MAX_CALLERS),
+	PROBE("ib_create_qp_kernel", create_entry, create_return, MAX_CALLERS),
+	PROBE("rdma_counter_bind_qpn", NULL, bind_return, 16),
+	PROBE("rdma_counter_bind_qpn_alloc", NULL, bind_return, 16),
+	PROBE("rdma_counter_unbind_qpn", NULL, bind_return, 16),
+	PROBE("rocetel_canary", NULL, canary_return, 1),
+};
+
+static struct kretprobe *registered[ARRAY_SIZE(probes)];
+static int nr_registered;
+
+/* Also gives the number of calls that were missed since it was last asked. */
+bool rocetel_probes_work(unsigned long *missed)
+{
+	static unsigned long before;
+	unsigned long total = 0;
+	int i;
+
+	for (i = 0; i < nr_registered; i++)
+		total += READ_ONCE(probes[i].nmissed) +
+			 READ_ONCE(probes[i].kp.nmissed);
+	*missed = total - before;
+	before = total;
+	rocetel_canary();
+	return READ_ONCE(canary_hits) == READ_ONCE(canary_calls);
+}
+
+int rocetel_probes_register(const struct rocetel_probe_ops *new_ops)
+{
+	int err, i;
+
+	if (!ROCETEL_CAN_PROBE)
+		return -EOPNOTSUPP;
+	ops = new_ops;
+	for (i = 0; i < ARRAY_SIZE(probes); i++)
+		registered[i] = &probes[i];
+	err = register_kretprobes(registered, ARRAY_SIZE(probes));
+	nr_registered = err ? 0 : ARRAY_SIZE(probes);
+	return err;
+}
+
+void rocetel_probes_unregister(void)
+{
+	if (nr_registered)
+		unregister_kretprobes(registered, nr_registered);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The last sight of QPs that have gone. */
+#ifndef ROCETEL_CLOSED_H
+#define ROCETEL_CLOSED_H
+
+#include "model/view.h"
+
+/* A view that holds its own references. Events carry these too. */
+struct rocetel_qp_record {
+	refcount_t refs;
+	struct rcu_head rcu;
+	/* Under rocetel_qp_lock, as is the view's ending. */
+	struct rocetel_entry by_id;
+	struct list_head by_age;
+	u32 link_id;
+	bool kept_longer;
+	u64 closed_mono;
+	struct rocetel_qp_view view;
+};
+
+extern struct rb_root rocetel_closed_qps;
+
+void rocetel_closed_add(const struct rocetel_qp *qp,
+			enum rocetel_ending ending);
+void rocetel_closed_blame(const struct rocetel_link *link, bool checked);
+void rocetel_closed_exit(void);
+void rocetel_qp_report_error(const struct rocetel_qp *qp);
+void rocetel_qp_record_put(struct rocetel_qp_record *record);
+
+#endif

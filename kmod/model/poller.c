@@ -1,0 +1,526 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "compat/compat.h"
+#include "model/poller.h"
+#include "model/status.h"
+
+#define PPB			1000000000ULL
+#define WINDOW_SECONDS		60
+#define BUSY_RETRY_NS		(10 * NSEC_PER_MSEC)
+#define LONG_WAIT_NS		(3 * NSEC_PER_SEC)
+#define SLOW_CALL_NS		NSEC_PER_SEC
+#define QUARANTINE_NS		(600 * NSEC_PER_SEC)
+#define MAX_BACKOFF_SHIFT	6
+/* Even in a burst, a device is left alone for most of the time. */
+#define MIN_PERIOD_IN_READS	4
+
+struct workqueue_struct *rocetel_wq;
+
+/* Guards the list, the accounts below and each poller's schedule. */
+static DEFINE_SPINLOCK(budget_lock);
+static LIST_HEAD(pollers);
+/* Those that are reading or waiting for their turn, in order of arrival. */
+static LIST_HEAD(line);
+static u64 total_demand_ppb;
+static u64 burst_spent_ns[WINDOW_SECONDS];
+static u64 burst_window_ns;
+static u64 burst_second;
+
+static u64 budget_ppb(void)
+{
+	return rocetel_param(BUDGET_PERMILLE) * (PPB / 1000);
+}
+
+/* A quarter of the budget is always left for bursts. */
+static u64 regular_share_ppb(void)
+{
+	return budget_ppb() * 3 / 4;
+}
+
+/* The most that one poller may take. Cheap ones get all that they ask for, and
+ * the dear ones split the rest, so a slow NIC does not make the others stale.
+ */
+static u64 fair_share_ppb(void)
+{
+	u64 share = regular_share_ppb(), level = 0, last, left;
+	const struct rocetel_poller *poller;
+	unsigned int dear;
+
+	lockdep_assert_held(&budget_lock);
+	if (total_demand_ppb <= share)
+		return U64_MAX;
+
+	do {
+		last = level;
+		left = share;
+		dear = 0;
+		list_for_each_entry(poller, &pollers, node) {
+			if (poller->demand_ppb > level)
+				dear++;
+			else
+				left -= poller->demand_ppb;
+		}
+		level = left / max(dear, 1U);
+	} while (level > last + last / 16);
+	return max(level, 1ULL);
+}
+
+static void set_demand(struct rocetel_poller *poller, u64 demand_ppb)
+{
+	lockdep_assert_held(&budget_lock);
+	total_demand_ppb += demand_ppb - poller->demand_ppb;
+	poller->demand_ppb = demand_ppb;
+}
+
+static void charge_burst(u64 now, u64 cost_ns)
+{
+	u64 second = now / NSEC_PER_SEC, *slot;
+
+	lockdep_assert_held(&budget_lock);
+	if (second > burst_second + WINDOW_SECONDS)
+		burst_second = second - WINDOW_SECONDS;
+	while (burst_second < second) {
+		slot = &burst_spent_ns[++burst_second % WINDOW_SECONDS];
+		burst_window_ns -= *slot;
+		*slot = 0;
+	}
+	burst_spent_ns[burst_second % WINDOW_SECONDS] += cost_ns;
+	burst_window_ns += cost_ns;
+}
+
+static bool is_reading(enum rocetel_poll_state state)
+{
+	return state == ROCETEL_POLL_STATE_OK ||
+	       state == ROCETEL_POLL_STATE_STRETCHED;
+}
+
+static bool may_hurry(struct rocetel_poller *poller, u64 now)
+{
+	u64 regular = min(total_demand_ppb, regular_share_ppb());
+	u64 allowance = (budget_ppb() - regular) * WINDOW_SECONDS;
+
+	if (!is_reading(poller->stats.state))
+		return false;
+
+	/* CNPs never stop on a busy fabric. Keep half for pauses and people. */
+	if (now >= poller->pause_until && now >= poller->asked_until)
+		allowance /= 2;
+	charge_burst(now, 0);
+	if (burst_window_ns + poller->stats.cost_ns <= allowance)
+		return true;
+	rocetel_lose(FAST_SAMPLES_DENIED, 1);
+	return false;
+}
+
+static u64 next_period(struct rocetel_poller *poller, u64 now)
+{
+	u64 period = U64_MAX;
+
+	if (now < poller->trouble_until)
+		period = rocetel_param_ns(FAST_MS);
+	if (now < poller->asked_until)
+		period = min(period, poller->asked_period_ns);
+	WRITE_ONCE(poller->in_burst, period != U64_MAX);
+
+	period = max3(period, poller->min_period_ns,
+		      poller->stats.cost_ns * MIN_PERIOD_IN_READS);
+	poller->hurried = period < poller->stats.interval_ns &&
+			  may_hurry(poller, now);
+	return poller->hurried ? period : poller->stats.interval_ns;
+}
+
+static void set_aside(struct rocetel_poller *poller,
+		      enum rocetel_poll_state state, u64 interval_ns)
+{
+	poller->stats.state = state;
+	poller->stats.interval_ns = interval_ns;
+	set_demand(poller, 0);
+}
+
+static void fit_to_budget(struct rocetel_poller *poller)
+{
+	struct rocetel_poll_stats *stats = &poller->stats;
+	u64 interval = rocetel_param_ns(INTERVAL_MS), share;
+
+	set_demand(poller, mul_u64_u64_div_u64(stats->cost_ns, PPB, interval));
+	share = fair_share_ppb();
+	stats->state = ROCETEL_POLL_STATE_OK;
+	stats->interval_ns = interval;
+	if (poller->demand_ppb > share) {
+		stats->state = ROCETEL_POLL_STATE_STRETCHED;
+		stats->interval_ns = mul_u64_u64_div_u64(stats->cost_ns, PPB,
+							 share);
+	}
+	if (poller->failures) {
+		stats->state = ROCETEL_POLL_STATE_FAILING;
+		stats->interval_ns <<= poller->failures;
+	}
+}
+
+static void account(struct rocetel_poller *poller, int result, u64 now)
+{
+	struct rocetel_poll_stats *stats = &poller->stats;
+	u64 cost_ns = now - poller->started_at;
+	bool held = stats->state == ROCETEL_POLL_STATE_QUARANTINED;
+
+	if (result == ROCETEL_POLL_EXCLUDED) {
+		set_aside(poller, ROCETEL_POLL_STATE_EXCLUDED,
+			  rocetel_param_ns(INTERVAL_MS));
+		return;
+	}
+
+	rocetel_use(POLL_US, DIV_ROUND_CLOSEST(cost_ns, NSEC_PER_USEC));
+	if (poller->hurried)
+		charge_burst(now, cost_ns);
+	if (!result) {
+		stats->reads++;
+		stats->read_at = poller->started_at;
+		stats->error = -poller->part_error;
+		poller->failures = 0;
+	} else if (result < 0) {
+		stats->errors++;
+		stats->error = -result;
+		poller->failures = min_t(unsigned int, poller->failures + 1,
+					 MAX_BACKOFF_SHIFT);
+		rocetel_lose(POLL_ERRORS, 1);
+	} else {
+		rocetel_lose(SAMPLES_DISCARDED, 1);
+	}
+
+	if (held || poller->longest_call_ns >= SLOW_CALL_NS) {
+		set_aside(poller, ROCETEL_POLL_STATE_QUARANTINED,
+			  QUARANTINE_NS);
+		return;
+	}
+	/* The first read also allocates, and matches names. */
+	if (stats->reads + stats->errors > 1)
+		stats->cost_ns = stats->cost_ns ?
+			(3 * stats->cost_ns + cost_ns) / 4 : cost_ns;
+	fit_to_budget(poller);
+}
+
+static void log_once(struct rocetel_poller *poller, int result)
+{
+	if (poller->logged)
+		return;
+	if (poller->longest_call_ns >= SLOW_CALL_NS)
+		pr_warn("%s: a driver call took %llu ms, leaving it alone\n",
+			poller->name, poller->longest_call_ns / NSEC_PER_MSEC);
+	/* One failure may only mean that the device is coming or going. */
+	else if (result < 0 && poller->failures > 1)
+		pr_warn("%s: cannot read counters (%pe), backing off\n",
+			poller->name, ERR_PTR(result));
+	else
+		return;
+	poller->logged = true;
+}
+
+static void arm(struct rocetel_poller *poller, u64 at, u64 slack_ns)
+{
+	lockdep_assert_held(&budget_lock);
+	if (poller->active)
+		hrtimer_start_range_ns(&poller->timer, at, slack_ns,
+				       HRTIMER_MODE_ABS);
+}
+
+static struct rocetel_poller *first_in_line(const struct rocetel_poller *like)
+{
+	struct rocetel_poller *poller;
+
+	lockdep_assert_held(&budget_lock);
+	list_for_each_entry(poller, &line, in_line)
+		if (poller->shared == like->shared &&
+		    poller->read == like->read)
+			return poller;
+	return NULL;
+}
+
+static void leave_line(struct rocetel_poller *poller)
+{
+	struct rocetel_poller *next;
+
+	if (list_empty(&poller->in_line))
+		return;
+	list_del_init(&poller->in_line);
+	next = first_in_line(poller);
+	if (next && next->active && !next->running)
+		queue_work(rocetel_wq, &next->work);
+}
+
+/* Returns false if it is not the poller's turn. The one before will wake it. */
+static bool begin_read(struct rocetel_poller *poller)
+{
+	u64 now = ktime_get_ns();
+
+	spin_lock_irq(&budget_lock);
+	poller->waiting_since = poller->waiting_since ?: now;
+	if (poller->shared && list_empty(&poller->in_line))
+		list_add_tail(&poller->in_line, &line);
+	poller->running = !poller->shared || first_in_line(poller) == poller;
+	if (poller->running) {
+		poller->again = false;
+		poller->started_at = now;
+		poller->call_at = now;
+		poller->longest_call_ns = 0;
+		poller->part_error = 0;
+		if (poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED)
+			poller->stats.state = ROCETEL_POLL_STATE_PENDING;
+	}
+	spin_unlock_irq(&budget_lock);
+	return poller->running;
+}
+
+/* A lock that is held for minutes is tried once a second. */
+static void retry(struct rocetel_poller *poller, u64 now)
+{
+	u64 wait = (now - poller->waiting_since) / 2;
+
+	if (poller->again && poller->active)
+		queue_work(rocetel_wq, &poller->work);
+	else
+		arm(poller, now + clamp_t(u64, wait, BUSY_RETRY_NS,
+					  NSEC_PER_SEC), 0);
+}
+
+static void schedule_next(struct rocetel_poller *poller, u64 now)
+{
+	u64 period = next_period(poller, now);
+
+	if (poller->again && may_hurry(poller, now)) {
+		poller->hurried = true;
+		period = 0;
+	}
+	arm(poller, poller->started_at + period, period / 64);
+}
+
+static void poll_work(struct work_struct *work)
+{
+	struct rocetel_poller *poller = container_of(work, typeof(*poller),
+						     work);
+	int result;
+
+	if (!begin_read(poller))
+		return;
+	result = poller->read(poller);
+	rocetel_poll_call_done(poller);
+
+	spin_lock_irq(&budget_lock);
+	poller->running = false;
+	leave_line(poller);
+	if (result == ROCETEL_POLL_BUSY) {
+		retry(poller, poller->call_at);
+	} else {
+		poller->waiting_since = 0;
+		account(poller, result, poller->call_at);
+		schedule_next(poller, poller->call_at);
+	}
+	spin_unlock_irq(&budget_lock);
+	log_once(poller, result);
+}
+
+/* For when the interval or the budget has changed. */
+void rocetel_pollers_reschedule(void)
+{
+	struct rocetel_poller *poller;
+
+	spin_lock_irq(&budget_lock);
+	list_for_each_entry(poller, &pollers, node) {
+		if (poller->waiting_since ||
+		    poller->stats.state == ROCETEL_POLL_STATE_PENDING ||
+		    poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED)
+			continue;
+		if (poller->stats.state == ROCETEL_POLL_STATE_EXCLUDED)
+			poller->stats.interval_ns =
+				rocetel_param_ns(INTERVAL_MS);
+		else
+			fit_to_budget(poller);
+		schedule_next(poller, ktime_get_ns());
+	}
+	spin_unlock_irq(&budget_lock);
+}
+
+/* Whether any is in line for its first read. */
+bool rocetel_pollers_are_starting(void)
+{
+	struct rocetel_poller *poller;
+	bool starting = false;
+
+	spin_lock_irq(&budget_lock);
+	list_for_each_entry(poller, &line, in_line)
+		starting |= poller->stats.state == ROCETEL_POLL_STATE_PENDING;
+	spin_unlock_irq(&budget_lock);
+	return starting;
+}
+
+static enum hrtimer_restart poll_timer(struct hrtimer *timer)
+{
+	struct rocetel_poller *poller = container_of(timer, typeof(*poller),
+						     timer);
+
+	queue_work(rocetel_wq, &poller->work);
+	return HRTIMER_NORESTART;
+}
+
+/* For a read of many calls, so that their sum is not taken for a hang. */
+void rocetel_poll_call_done(struct rocetel_poller *poller)
+{
+	u64 now = ktime_get_ns();
+
+	poller->longest_call_ns = max(poller->longest_call_ns,
+				      now - poller->call_at);
+	WRITE_ONCE(poller->call_at, now);
+}
+
+void rocetel_poller_init(struct rocetel_poller *poller, const char *name,
+			 int (*read)(struct rocetel_poller *poller),
+			 const void *shared)
+{
+	poller->shared = shared;
+	poller->read = read;
+	poller->name = name;
+	INIT_LIST_HEAD(&poller->node);
+	INIT_LIST_HEAD(&poller->in_line);
+	INIT_WORK(&poller->work, poll_work);
+	hrtimer_setup(&poller->timer, poll_timer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_ABS);
+}
+
+/* From a read, which then returns ROCETEL_POLL_BUSY. */
+void rocetel_poller_share(struct rocetel_poller *poller, const void *shared)
+{
+	spin_lock_irq(&budget_lock);
+	leave_line(poller);
+	poller->shared = shared;
+	poller->again = true;
+	spin_unlock_irq(&budget_lock);
+}
+
+void rocetel_poller_start(struct rocetel_poller *poller)
+{
+	spin_lock_irq(&budget_lock);
+	poller->active = true;
+	list_add(&poller->node, &pollers);
+	queue_work(rocetel_wq, &poller->work);
+	spin_unlock_irq(&budget_lock);
+}
+
+/* Waits for a read in progress. Later requests to hurry do nothing. */
+void rocetel_poller_stop(struct rocetel_poller *poller)
+{
+	spin_lock_irq(&budget_lock);
+	poller->active = false;
+	spin_unlock_irq(&budget_lock);
+
+	hrtimer_cancel(&poller->timer);
+	cancel_work_sync(&poller->work);
+
+	spin_lock_irq(&budget_lock);
+	leave_line(poller);
+	set_demand(poller, 0);
+	list_del_init(&poller->node);
+	spin_unlock_irq(&budget_lock);
+}
+
+static void read_now(struct rocetel_poller *poller, u64 now)
+{
+	lockdep_assert_held(&budget_lock);
+	if (!poller->active || poller->running || !may_hurry(poller, now))
+		return;
+	poller->hurried = true;
+	hrtimer_try_to_cancel(&poller->timer);
+	queue_work(rocetel_wq, &poller->work);
+}
+
+/* One extra read, because a setting has changed. */
+void rocetel_poller_soon(struct rocetel_poller *poller)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&budget_lock, flags);
+	poller->again = true;
+	read_now(poller, ktime_get_ns());
+	spin_unlock_irqrestore(&budget_lock, flags);
+}
+
+/* Starts or prolongs a burst, because the port shows trouble. */
+void rocetel_poller_hurry(struct rocetel_poller *poller, bool paused)
+{
+	u64 now = ktime_get_ns(), length = rocetel_param_ns(BURST_MS);
+	unsigned long flags;
+	bool news;
+
+	if (!length)
+		return;
+
+	spin_lock_irqsave(&budget_lock, flags);
+	news = !poller->in_burst ||
+	       (paused && !poller->hurried && now >= poller->pause_until);
+	WRITE_ONCE(poller->in_burst, true);
+	poller->trouble_until = now + length;
+	if (paused)
+		poller->pause_until = now + length;
+	if (news)
+		read_now(poller, now);
+	spin_unlock_irqrestore(&budget_lock, flags);
+}
+
+/* An operator's burst, which also ends a quarantine or a back-off. */
+void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
+			u32 duration_ms)
+{
+	u64 now = ktime_get_ns();
+
+	spin_lock_irq(&budget_lock);
+	poller->asked_period_ns = (u64)period_ms * NSEC_PER_MSEC;
+	poller->asked_until = now + (u64)duration_ms * NSEC_PER_MSEC;
+	if (poller->active &&
+	    (poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED ||
+	     poller->stats.state == ROCETEL_POLL_STATE_FAILING))
+		queue_work(rocetel_wq, &poller->work);
+	else
+		read_now(poller, now);
+	spin_unlock_irq(&budget_lock);
+}
+
+/* Quarantines the device if a call made outside its poller was too slow. */
+bool rocetel_poller_blame(struct rocetel_poller *poller, u64 call_ns)
+{
+	if (call_ns < SLOW_CALL_NS)
+		return false;
+
+	spin_lock_irq(&budget_lock);
+	set_aside(poller, ROCETEL_POLL_STATE_QUARANTINED, QUARANTINE_NS);
+	arm(poller, ktime_get_ns() + QUARANTINE_NS, 0);
+	spin_unlock_irq(&budget_lock);
+	pr_warn("%s: a QP query took %llu ms, leaving it alone\n", poller->name,
+		call_ns / NSEC_PER_MSEC);
+	return true;
+}
+
+void rocetel_poller_stats(struct rocetel_poller *poller,
+			  struct rocetel_poll_stats *stats)
+{
+	u64 now = ktime_get_ns();
+	unsigned long flags;
+
+	spin_lock_irqsave(&budget_lock, flags);
+	*stats = poller->stats;
+	if (poller->running && now >= READ_ONCE(poller->call_at) + SLOW_CALL_NS)
+		stats->state = ROCETEL_POLL_STATE_HUNG;
+	else if (poller->waiting_since && !poller->running &&
+		 now >= poller->waiting_since + LONG_WAIT_NS)
+		stats->state = ROCETEL_POLL_STATE_WAITING;
+	else if (stats->error && is_reading(stats->state))
+		stats->state = ROCETEL_POLL_STATE_FAILING;
+	spin_unlock_irqrestore(&budget_lock, flags);
+}
+
+/* Whether another reading can be counted on. */
+bool rocetel_poller_is_healthy(struct rocetel_poller *poller)
+{
+	struct rocetel_poll_stats stats;
+
+	rocetel_poller_stats(poller, &stats);
+	return is_reading(stats.state) ||
+	       (stats.state == ROCETEL_POLL_STATE_FAILING &&
+		!READ_ONCE(poller->failures));
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* When each source is read: the interval, the budget, bursts and back-off. */
+#ifndef ROCETEL_POLLER_H
+#define ROCETEL_POLLER_H
+
+#include <linux/hrtimer.h>
+#include <linux/rocetel.h>
+#include <linux/workqueue.h>
+
+/* What a read returns, besides 0 and a negative errno. */
+enum {
+	ROCETEL_POLL_BUSY = 1,
+	ROCETEL_POLL_DISCARDED,
+	ROCETEL_POLL_EXCLUDED,
+};
+
+struct rocetel_poll_stats {
+	enum rocetel_poll_state state;
+	int error;
+	u64 interval_ns;
+	u64 cost_ns;
+	u64 reads;
+	u64 errors;
+	/* When the last good read started; 0 before the first. */
+	u64 read_at;
+};
+
+struct rocetel_poller {
+	int (*read)(struct rocetel_poller *poller);
+	const char *name;
+	struct hrtimer timer;
+	struct work_struct work;
+
+	/* Only the read itself changes these. */
+	u64 started_at;
+	u64 call_at;
+	/* Why a read that succeeded lacks some of its counters. */
+	int part_error;
+	u64 longest_call_ns;
+	u64 min_period_ns;
+	unsigned int failures;
+	bool logged;
+
+	/* Under the budget's lock. */
+	struct list_head node;
+	/* Pollers of one kind that share something take turns, so that a call
+	 * which hangs costs one thread. Only compared.
+	 */
+	const void *shared;
+	struct list_head in_line;
+	/* Since when it has been due and unable to start, or 0. */
+	u64 waiting_since;
+	struct rocetel_poll_stats stats;
+	u64 demand_ppb;
+	u64 trouble_until;
+	u64 pause_until;
+	u64 asked_until;
+	u64 asked_period_ns;
+	bool active;
+	bool running;
+	bool again;
+	/* A burst is wanted, and the next read is on account of one. */
+	bool in_burst;
+	bool hurried;
+};
+
+extern struct workqueue_struct *rocetel_wq;
+
+void rocetel_poller_init(struct rocetel_poller *poller, const char *name,
+			 int (*read)(struct rocetel_poller *poller),
+			 const void *shared);
+void rocetel_poller_share(struct rocetel_poller *poller, const void *shared);
+void rocetel_poller_start(struct rocetel_poller *poller);
+void rocetel_poller_stop(struct rocetel_poller *poller);
+void rocetel_poller_soon(struct rocetel_poller *poller);
+void rocetel_poller_hurry(struct rocetel_poller *poller, bool paused);
+void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
+			u32 duration_ms);
+bool rocetel_poller_blame(struct rocetel_poller *poller, u64 call_ns);
+void rocetel_poller_stats(struct rocetel_poller *poller,
+			  struct rocetel_poll_stats *stats);
+bool rocetel_poller_is_healthy(struct rocetel_poller *poller);
+void rocetel_pollers_reschedule(void);
+bool rocetel_pollers_are_starting(void);
+
+void rocetel_poll_call_done(struct rocetel_poller *poller);
+
+#endif

@@ -1,0 +1,426 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads an mlx5 port's registers without RTNL, under ethtool's names. */
+#include <linux/mlx5/port.h>
+
+#include "compat/mlx5.h"
+#include "model/status.h"
+#include "sources/netdev/netdev.h"
+
+/* One firmware command each. */
+enum step {
+	STEP_PAUSE,
+	STEP_PRIO,
+	STEP_MAC = STEP_PRIO + ROCETEL_PRIOS,
+	STEP_DISCARDS,
+	STEP_TRAFFIC,
+	STEP_SPEED,
+	STEP_TRUST,
+	STEP_DSCP,
+	NR_STEPS,
+};
+
+#define PRIO_STEPS	GENMASK(STEP_MAC - 1, STEP_PRIO)
+#define PORT_STEPS	GENMASK(STEP_DISCARDS, STEP_PAUSE)
+#define SETTINGS_STEPS	GENMASK(STEP_DSCP, STEP_SPEED)
+#define MAX_RETRY_WAIT	64U
+
+/* Bits 0 to 7 stand for PFC on that priority. */
+#define IF_PFC		BIT(0)
+#define IF_LINK_PAUSE	BIT(8)
+#define IF_WATCHDOG	BIT(9)
+
+struct field {
+	const char *name;
+	u16 step;
+	u16 offset;
+	u16 listed_if;
+};
+
+#define PPCNT(group, field) MLX5_BYTE_OFF(ppcnt_reg, \
+	counter_set.eth_##group##_grp_data_layout.field##_high)
+#define OF_PRIO(name, field, when) \
+	{ name, STEP_PRIO, PPCNT(per_prio, field), when }
+#define MAC(name, field) { name, STEP_MAC, PPCNT(802_3_cntrs, field) }
+#define TRAFFIC(name, field) \
+	{ name, STEP_TRAFFIC, MLX5_BYTE_OFF(query_vport_counter_out, field) }
+
+/* As for priority 0. */
+static const struct field prio_fields[] = {
+	OF_PRIO("rx_prio#_bytes", rx_octets, 0),
+	OF_PRIO("tx_prio#_bytes", tx_octets, 0),
+	OF_PRIO("rx_prio#_packets", rx_frames, 0),
+	OF_PRIO("tx_prio#_packets", tx_frames, 0),
+	OF_PRIO("rx_prio#_discards", rx_discards, 0),
+	OF_PRIO("rx_prio#_pause", rx_pause, IF_PFC),
+	OF_PRIO("tx_prio#_pause", tx_pause, IF_PFC),
+	OF_PRIO("rx_prio#_pause_duration", rx_pause_duration, IF_PFC),
+	OF_PRIO("tx_prio#_pause_duration", tx_pause_duration, IF_PFC),
+	OF_PRIO("rx_prio#_pause_transition", rx_pause_transition, IF_PFC),
+};
+
+static const struct field port_fields[] = {
+	OF_PRIO("rx_global_pause_duration", rx_pause_duration, IF_LINK_PAUSE),
+	OF_PRIO("tx_global_pause_duration", tx_pause_duration, IF_LINK_PAUSE),
+	OF_PRIO("tx_pause_storm_warning_events",
+		device_stall_minor_watermark_cnt, IF_WATCHDOG),
+	OF_PRIO("tx_pause_storm_error_events",
+		device_stall_critical_watermark_cnt, IF_WATCHDOG),
+	MAC("rx_packets_phy", a_frames_received_ok),
+	MAC("tx_packets_phy", a_frames_transmitted_ok),
+	MAC("rx_bytes_phy", a_octets_received_ok),
+	MAC("tx_bytes_phy", a_octets_transmitted_ok),
+	MAC("rx_pause_ctrl_phy", a_pause_mac_ctrl_frames_received),
+	MAC("tx_pause_ctrl_phy", a_pause_mac_ctrl_frames_transmitted),
+	{ "rx_discards_phy", STEP_DISCARDS, PPCNT(2863_cntrs, if_in_discards) },
+	TRAFFIC("rx_vport_rdma_unicast_packets", received_ib_unicast.packets),
+	TRAFFIC("rx_vport_rdma_unicast_bytes", received_ib_unicast.octets),
+	TRAFFIC("tx_vport_rdma_unicast_packets",
+		transmitted_ib_unicast.packets),
+	TRAFFIC("tx_vport_rdma_unicast_bytes", transmitted_ib_unicast.octets),
+	TRAFFIC("rx_vport_rdma_multicast_packets",
+		received_ib_multicast.packets),
+	TRAFFIC("rx_vport_rdma_multicast_bytes", received_ib_multicast.octets),
+	TRAFFIC("tx_vport_rdma_multicast_packets",
+		transmitted_ib_multicast.packets),
+	TRAFFIC("tx_vport_rdma_multicast_bytes",
+		transmitted_ib_multicast.octets),
+};
+
+#define NR_FIELDS \
+	(ROCETEL_PRIOS * ARRAY_SIZE(prio_fields) + ARRAY_SIZE(port_fields))
+
+/* Hundreds of Mb/s for each bit of PTYS's two sets of link modes. */
+static const u16 old_speeds[32] = {
+	[0 ... 1] = 10, [2 ... 4] = 100, [5] = 200, [6 ... 7] = 400, [8] = 560,
+	[12 ... 14] = 100, [15 ... 16] = 400, [18] = 500, [20 ... 23] = 1000,
+	[24] = 1, [25] = 10, [26] = 100, [27 ... 29] = 250, [30 ... 31] = 500,
+};
+
+static const u16 new_speeds[32] = {
+	[0] = 1, [1] = 10, [3] = 50, [4] = 100, [5] = 400, [6] = 250,
+	[7 ... 8] = 500, [9 ... 11] = 1000, [12 ... 14] = 2000,
+	[15 ... 17] = 4000, [19 ... 20] = 8000, [23] = 16000,
+};
+
+struct mlx5_regs {
+	struct rocetel_mlx5 nic;
+	/* Steps that have worked, and those that a VF turned out to lack. */
+	unsigned long proven;
+	unsigned long forbidden;
+	/* Steps that failed when last tried, and those that did so twice. */
+	unsigned long failed;
+	unsigned long refused;
+	int refusal;
+	/* Reads of the settings until refused steps are tried again. */
+	unsigned int retry_in;
+	unsigned int retry_wait;
+	unsigned int pause_state;
+	union {
+		u32 ppcnt[MLX5_ST_SZ_DW(ppcnt_reg)];
+		u32 traffic[MLX5_ST_SZ_DW(query_vport_counter_out)];
+	} data;
+	struct field fields[NR_FIELDS];
+	u8 names[NR_FIELDS][ETH_GSTRING_LEN];
+	u64 values[NR_FIELDS];
+};
+
+static void list_fields(struct mlx5_regs *port)
+{
+	const unsigned int each = ARRAY_SIZE(prio_fields);
+	unsigned int i, prio;
+	struct field *field;
+
+	for (i = 0; i < NR_FIELDS; i++) {
+		field = &port->fields[i];
+		prio = i / each;
+		if (prio < ROCETEL_PRIOS) {
+			*field = prio_fields[i % each];
+			field->step += prio;
+			field->listed_if <<= prio;
+		} else {
+			*field = port_fields[i - ROCETEL_PRIOS * each];
+		}
+		strscpy(port->names[i], field->name, ETH_GSTRING_LEN);
+		strreplace(port->names[i], '#', '0' + prio);
+	}
+}
+
+/* Under RTNL. Returns state for kvfree(), NULL to leave this netdev to ethtool,
+ * or an error: -EAGAIN if it is too early.
+ */
+struct mlx5_regs *rocetel_mlx5_open(struct net_device *dev)
+{
+	struct rocetel_mlx5 nic;
+	struct mlx5_regs *port;
+	int err;
+
+	err = rocetel_mlx5_find(&nic, dev);
+	if (err)
+		return err == -EOPNOTSUPP ? NULL : ERR_PTR(err);
+	port = rocetel_allocated(kvzalloc(sizeof(*port), GFP_KERNEL));
+	if (!port)
+		return ERR_PTR(-ENOMEM);
+	port->nic = nic;
+	list_fields(port);
+	return port;
+}
+
+/* Quietly, or a refusal would fill the kernel's log. */
+#define read_register(port, type, id) ({				\
+	struct mlx5_regs *__port = (port);				\
+									\
+	BUILD_BUG_ON(MLX5_ST_SZ_BYTES(type) > sizeof(__port->data));	\
+	MLX5_SET(type, &__port->data, local_port, 1);			\
+	__port->nic.access_reg(__port->nic.mdev, &__port->data,		\
+			       MLX5_ST_SZ_BYTES(type), &__port->data,	\
+			       MLX5_ST_SZ_BYTES(type), id, 0, 0, false); \
+})
+
+static int read_pause(struct mlx5_regs *port, struct rocetel_settings *settings,
+		      bool has_dcb)
+{
+	int err = read_register(port, pfcc_reg, MLX5_REG_PFCC);
+	const void *pfcc = &port->data;
+
+	if (err)
+		return err;
+	settings->rx_link_pause = MLX5_GET(pfcc_reg, pfcc, pprx);
+	settings->tx_link_pause = MLX5_GET(pfcc_reg, pfcc, pptx);
+	if (has_dcb)
+		settings->pfc_mask = MLX5_GET(pfcc_reg, pfcc, pfctx);
+
+	port->pause_state = MLX5_GET(pfcc_reg, pfcc, pfctx) |
+			    MLX5_GET(pfcc_reg, pfcc, pfcrx);
+	if (settings->rx_link_pause || settings->tx_link_pause)
+		port->pause_state |= IF_LINK_PAUSE;
+	if (MLX5_CAP_PCAM_FEATURE(port->nic.mdev, pfcc_mask) &&
+	    MLX5_CAP_DEBUG(port->nic.mdev, stall_detect)) {
+		port->pause_state |= IF_WATCHDOG;
+		settings->watchdog_ms =
+			MLX5_GET(pfcc_reg, pfcc,
+				 device_stall_critical_watermark);
+	}
+	return 0;
+}
+
+static int read_speed(struct mlx5_regs *port, u32 *speed_mbps)
+{
+	u32 old_mode, new_mode, speed = 0;
+	void *ptys = &port->data;
+	int err;
+
+	MLX5_SET(ptys_reg, ptys, proto_mask, MLX5_PTYS_EN);
+	err = read_register(port, ptys_reg, MLX5_REG_PTYS);
+	if (err)
+		return err;
+	old_mode = MLX5_GET(ptys_reg, ptys, eth_proto_oper);
+	new_mode = MLX5_GET(ptys_reg, ptys, ext_eth_proto_oper);
+	if (new_mode)
+		speed = new_speeds[__ffs(new_mode)];
+	else if (old_mode)
+		speed = old_speeds[__ffs(old_mode)];
+	*speed_mbps = 100 * (speed ?: MLX5_GET(ptys_reg, ptys, data_rate_oper));
+	return 0;
+}
+
+static int read_trust(struct mlx5_regs *port, struct rocetel_settings *settings)
+{
+	int err = read_register(port, qpts_reg, MLX5_REG_QPTS);
+	u8 trust = MLX5_GET(qpts_reg, &port->data, trust_state);
+
+	if (!err)
+		settings->trust = trust == MLX5_QPTS_TRUST_DSCP ?
+			ROCETEL_TRUST_DSCP : ROCETEL_TRUST_PCP;
+	return err;
+}
+
+/* The kernel lists only the entries that it was given. The NIC maps all 64. */
+static int read_dscp(struct mlx5_regs *port, struct rocetel_settings *settings)
+{
+	int err = read_register(port, qpdpm_reg, MLX5_REG_QPDPM), dscp;
+	void *table = MLX5_ADDR_OF(qpdpm_reg, &port->data, dscp);
+
+	for (dscp = 0; !err && dscp < ROCETEL_DSCPS; dscp++)
+		settings->dscp_prio[dscp] =
+			MLX5_GET16(qpdpm_dscp_reg, table + dscp * sizeof(u16),
+				   prio);
+	return err;
+}
+
+static int read_counters(struct mlx5_regs *port, enum step step)
+{
+	const struct field *fields = port->fields;
+	void *data = &port->data;
+	int err, i;
+
+	if (step == STEP_TRAFFIC) {
+		err = port->nic.query_traffic(port->nic.mdev, 0, 0, 1, data);
+	} else {
+		if (step == STEP_MAC) {
+			MLX5_SET(ppcnt_reg, data, grp,
+				 MLX5_IEEE_802_3_COUNTERS_GROUP);
+		} else if (step == STEP_DISCARDS) {
+			MLX5_SET(ppcnt_reg, data, grp,
+				 MLX5_RFC_2863_COUNTERS_GROUP);
+		} else {
+			MLX5_SET(ppcnt_reg, data, grp,
+				 MLX5_PER_PRIORITY_COUNTERS_GROUP);
+			MLX5_SET(ppcnt_reg, data, prio_tc, step - STEP_PRIO);
+		}
+		err = read_register(port, ppcnt_reg, MLX5_REG_PPCNT);
+	}
+
+	for (i = 0; !err && i < NR_FIELDS; i++)
+		if (fields[i].step == step)
+			port->values[i] =
+				fields[i].listed_if & ~port->pause_state ?
+				ROCETEL_UNLISTED :
+				be64_to_cpup(data + fields[i].offset);
+	return err;
+}
+
+static int run_step(struct mlx5_regs *port, enum step step,
+		    struct net_device *dev, struct rocetel_netdev_reading *r)
+{
+	memset(&port->data, 0, sizeof(port->data));
+	switch (step) {
+	case STEP_PAUSE:
+		return read_pause(port, &r->settings, dev->dcbnl_ops);
+	case STEP_SPEED:
+		return read_speed(port, &r->speed_mbps);
+	case STEP_TRUST:
+		return read_trust(port, &r->settings);
+	case STEP_DSCP:
+		return r->settings.trust == ROCETEL_TRUST_DSCP ?
+			read_dscp(port, &r->settings) : 0;
+	default:
+		return read_counters(port, step);
+	}
+}
+
+/* Those that the driver itself would take on this function. */
+static unsigned long steps_of(struct mlx5_core_dev *mdev,
+			      const struct net_device *dev)
+{
+	unsigned long steps = BIT(STEP_TRAFFIC);
+
+	if (!MLX5_CAP_GEN(mdev, pcam_reg) || MLX5_CAP_PCAM_REG(mdev, ppcnt))
+		steps |= PORT_STEPS;
+	if (netif_carrier_ok(dev))
+		steps |= BIT(STEP_SPEED);
+	if (dev->dcbnl_ops && MLX5_CAP_GEN(mdev, qcam_reg) &&
+	    MLX5_CAP_QCAM_REG(mdev, qpts) && MLX5_CAP_QCAM_REG(mdev, qpdpm))
+		steps |= BIT(STEP_TRUST) | BIT(STEP_DSCP);
+	return steps;
+}
+
+/* Storms need the time of the pause counters exactly. */
+static enum step timed_step(const struct mlx5_regs *port)
+{
+	return STEP_PRIO + __ffs((u8)port->pause_state ?: 1);
+}
+
+static bool is_unanswered(int err)
+{
+	return err == -ETIMEDOUT || err == -ECANCELED || err == -EBUSY ||
+	       err == -ENXIO || err == -ENOMEM;
+}
+
+/* Stops at the first failure. A step that firmware refuses twice running is
+ * left out of later reads, lest it cost the port all its other counters.
+ */
+static int run_steps(struct mlx5_regs *port, unsigned long steps,
+		     struct net_device *dev, struct rocetel_netdev_reading *r)
+{
+	unsigned long alike;
+	unsigned int step;
+	int err;
+
+	for_each_set_bit(step, &steps, NR_STEPS) {
+		err = run_step(port, step, dev, r);
+		rocetel_poll_call_done(r->poller);
+		if (!err) {
+			if (step == timed_step(port))
+				r->time = r->poller->call_at;
+			port->proven |= BIT(step);
+			port->failed &= ~BIT(step);
+			port->refused &= ~BIT(step);
+			continue;
+		}
+		if (is_unanswered(err))
+			return err;
+		if (!dev->dcbnl_ops && BIT(step) & PORT_STEPS & ~port->proven) {
+			port->forbidden |= BIT(step);
+			continue;
+		}
+		alike = BIT(step) & PRIO_STEPS ? PRIO_STEPS : BIT(step);
+		port->refused |= port->failed & alike;
+		port->failed |= alike;
+		port->refusal = err;
+		return err;
+	}
+	return 0;
+}
+
+/* Ever more seldom, since the driver logs some refusals. */
+static int retry_refused(struct mlx5_regs *port, struct net_device *dev,
+			 struct rocetel_netdev_reading *r)
+{
+	int err;
+
+	if (port->retry_in) {
+		port->retry_in--;
+		return 0;
+	}
+	err = run_steps(port, port->refused, dev, r);
+	port->retry_in = err ? port->retry_wait : 0;
+	port->retry_wait = err ? min(2 * port->retry_wait + 1, MAX_RETRY_WAIT) :
+				 0;
+	return is_unanswered(err) ? err : 0;
+}
+
+static int read_port(struct mlx5_regs *port, struct net_device *dev,
+		     struct rocetel_netdev_reading *r)
+{
+	unsigned long steps = steps_of(port->nic.mdev, dev) & ~port->forbidden;
+	int err;
+
+	memset64(port->values, ROCETEL_UNREADABLE, NR_FIELDS);
+	port->pause_state = 0;
+	port->refused &= steps;
+	if (r->want_settings) {
+		rocetel_settings_clear(&r->settings);
+		r->speed_mbps = 0;
+		if (dev->dcbnl_ops && !(steps & BIT(STEP_TRUST)))
+			r->settings.trust = ROCETEL_TRUST_PCP;
+		err = retry_refused(port, dev, r);
+		if (err)
+			return err;
+	} else {
+		steps &= ~SETTINGS_STEPS;
+	}
+
+	r->time = ktime_get_ns();
+	r->names = port->names;
+	r->values = port->values;
+	r->count = NR_FIELDS;
+	r->has_settings = true;
+	steps &= ~port->refused;
+	err = steps ? run_steps(port, steps, dev, r) : port->refusal;
+	if (port->refused)
+		r->poller->part_error = port->refusal;
+	return err;
+}
+
+/* With the netdev held, and no lock. */
+int rocetel_mlx5_read(struct mlx5_regs *port, struct net_device *dev,
+		      struct rocetel_netdev_reading *r)
+{
+	int err;
+
+	if (!rocetel_mlx5_trylock(&port->nic))
+		return ROCETEL_POLL_BUSY;
+	err = netif_device_present(dev) ? read_port(port, dev, r) : -ENODEV;
+	rocetel_mlx5_unlock(&port->nic);
+	return err;
+}

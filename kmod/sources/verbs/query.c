@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks a driver what no probe has seen: an old QP's path, or a failure. */
+#include "compat/compat.h"
+#include "compat/restrack.h"
+#include "model/closed.h"
+#include "model/status.h"
+#include "sources/verbs/verbs.h"
+
+#define QUERY_MASK		(IB_QP_STATE | IB_QP_AV | IB_QP_DEST_QPN | \
+				 IB_QP_PATH_MTU | IB_QP_TIMEOUT)
+
+/* Whether a query that races with the QP's destruction can be borne. */
+static bool race_is_bearable(const struct rocetel_rdma_vendor *vendor)
+{
+	return ROCETEL_QUERY_IS_SAFE || vendor->habits.soft ||
+	       (vendor->flags & RDMA_QUERY_RACE_IS_MILD &&
+		rocetel_param(QUERY_QPS) == ROCETEL_QUERY_IF_MILD);
+}
+
+bool rocetel_may_query(struct rocetel_verbs *verbs)
+{
+	struct rocetel_poll_stats stats;
+	struct rocetel_link *link;
+
+	if (rocetel_param(QUERY_QPS) == ROCETEL_QUERY_NEVER ||
+	    !verbs->ibdev->ops.query_qp || !race_is_bearable(verbs->vendor))
+		return false;
+
+	rocetel_for_each_link(link, &verbs->device) {
+		rocetel_poller_stats(&link->poller, &stats);
+		if (stats.state == ROCETEL_POLL_STATE_QUARANTINED ||
+		    stats.state == ROCETEL_POLL_STATE_HUNG ||
+		    stats.state == ROCETEL_POLL_STATE_WAITING ||
+		    rocetel_link_excluded(link))
+			return false;
+	}
+	return true;
+}
+
+static bool pick_for_query(struct rocetel_qp *qp, void *handle)
+{
+	bool checking = to_verbs(qp->link->device)->inventory.checking;
+
+	if (qp->source != ROCETEL_QP_VERBS)
+		return false;
+	/* Losing the race on others can mean freed memory, as on mlx5's GSI. */
+	if (!ROCETEL_QUERY_IS_SAFE && !rocetel_link_is_soft(qp->link) &&
+	    qp->info.type != ROCETEL_QP_TYPE_RC &&
+	    qp->info.type != ROCETEL_QP_TYPE_UC)
+		return false;
+	if (!qp->needs_query && !(checking && qp->slot >= 0))
+		return false;
+	rocetel_qp_handle(qp, handle);
+	return true;
+}
+
+/* What was requested is more exact than what comes back. */
+static void keep_news(struct rocetel_qp_info *answer,
+		      const struct rocetel_qp *qp, unsigned int flags)
+{
+	if (flags & RDMA_QUERY_LACKS_SL)
+		answer->has &= ~QP_HAS_SL;
+	if (flags & RDMA_QUERY_LACKS_LABEL)
+		answer->has &= ~QP_HAS_LABEL;
+	if (!answer->rqpn)
+		answer->has &= ~QP_HAS_RQPN;
+	if (answer->state == ROCETEL_QP_STATE_ERR && qp->info.has & QP_HAS_PATH)
+		answer->has &= ~QP_PATH_PARTS;
+	if (!qp->needs_query) {
+		answer->has &= QP_HAS_STATE;
+		answer->mtu = 0;
+	}
+}
+
+static void query_qp(struct rocetel_verbs *verbs, struct ib_qp *ibqp,
+		     const struct rocetel_qp_handle *handle)
+{
+	struct ib_qp_init_attr init_attr = {};
+	struct rocetel_qp_change change;
+	struct ib_qp_attr attr = {};
+	struct rocetel_qp *qp;
+	int err;
+
+	err = ib_query_qp(ibqp, &attr, QUERY_MASK, &init_attr);
+	if (err)
+		rocetel_lose(QUERY_ERRORS, 1);
+	rocetel_verbs_change(&change, ibqp, &attr, err ? 0 : QUERY_MASK);
+	change.queried = true;
+
+	spin_lock_irq(&rocetel_qp_lock);
+	qp = rocetel_qp_from_handle(&verbs->device, handle);
+	if (qp && qp->changes != handle->changes) {
+		rocetel_inventory_retry(verbs);
+	} else if (qp) {
+		keep_news(&change.info, qp, verbs->vendor->flags);
+		qp->needs_query = false;
+		if (!err)
+			rocetel_qp_change(qp, &change);
+	}
+	spin_unlock_irq(&rocetel_qp_lock);
+}
+
+/* Returns how long to wait before the next batch, or 0 after the last. */
+unsigned long rocetel_query_batch(struct rocetel_verbs *verbs)
+{
+	bool free = verbs->vendor->flags & RDMA_QUERY_IN_MEMORY;
+	unsigned int rate = rocetel_param(QUERY_RATE), done = 0;
+	unsigned int batch = max(rate * ROCETEL_QUERY_BATCH_MS / 1000, 1U);
+	struct rocetel_device *device = &verbs->device;
+	struct rocetel_qp_handle handle;
+	struct rdma_restrack_entry *res;
+	u64 start, took;
+
+	while (rocetel_qps_visit(device, &verbs->inventory.query_cursor,
+				 pick_for_query, &handle)) {
+		start = ktime_get_ns();
+		res = rocetel_restrack_get(verbs->ibdev, RDMA_RESTRACK_QP,
+					   handle.key);
+		if (!res)
+			continue;
+		if (container_of(res, struct ib_qp, res) == handle.cookie)
+			query_qp(verbs, container_of(res, struct ib_qp, res),
+				 &handle);
+		rdma_restrack_put(res);
+
+		took = ktime_get_ns() - start;
+		rocetel_use(POLL_US, DIV_ROUND_CLOSEST(took, NSEC_PER_USEC));
+		if ((!free && rocetel_poller_blame(&device->links->poller,
+						   took)) ||
+		    READ_ONCE(device->leaving))
+			break;
+		if (!free && ++done == batch)
+			return msecs_to_jiffies(batch * 1000 / rate) + 1;
+	}
+	return 0;
+}
+
+/* It may have failed first, and a query cannot tell. */
+static bool just_disconnected(struct rocetel_qp *qp, void *arg)
+{
+	u64 since = qp->link->unexplained_since;
+
+	return since && qp->disconnected_at >= since;
+}
+
+void rocetel_end_failure_check(struct rocetel_device *device, bool asked_all)
+{
+	struct rocetel_link *link;
+	bool none_open, doubt;
+	u64 cursor = 0;
+
+	doubt = rocetel_qps_visit(device, &cursor, just_disconnected, NULL);
+	spin_lock_irq(&rocetel_qp_lock);
+	rocetel_for_each_link(link, device) {
+		if (!link->unexplained_since)
+			continue;
+		none_open = !memchr_inv(link->connected, 0,
+					sizeof(link->connected));
+		if (link->unexplained > 0)
+			rocetel_closed_blame(link, !doubt &&
+					     (asked_all || none_open));
+		link->unexplained = 0;
+		link->unexplained_since = 0;
+	}
+	spin_unlock_irq(&rocetel_qp_lock);
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes a device's records agree with the core's resource tracker. */
+#include "compat/restrack.h"
+#include "model/status.h"
+#include "sources/verbs/verbs.h"
+
+/* A net under the probes, for what they miss without knowing. */
+#define ROUTINE_WALK_NS		(300 * NSEC_PER_SEC)
+
+struct walk {
+	u32 number;
+	bool doubts;
+};
+
+/* Without probes, a QP may have gone and left its number and its memory to
+ * another. A different process gives that away.
+ */
+static bool is_same_qp(const struct rocetel_qp *qp, const struct ib_qp *ibqp)
+{
+	struct task_struct *task = ibqp->res.task;
+
+	return qp->cookie == ibqp &&
+	       (!task || !qp->info.pid || !task_tgid(task) ||
+		task_tgid(task) == qp->info.pid);
+}
+
+/* Returns 0, or why the QP has no record. */
+static int walk_qp(struct rocetel_verbs *verbs, struct ib_qp *ibqp)
+{
+	struct rocetel_qp *qp = rocetel_verbs_qp(verbs, ibqp->res.id);
+
+	if (qp && !is_same_qp(qp, ibqp)) {
+		rocetel_qp_close(qp, ROCETEL_ENDING_VANISHED);
+		qp = NULL;
+	}
+	if (!qp)
+		return PTR_ERR_OR_ZERO(rocetel_verbs_open(verbs, ibqp, false));
+
+	qp->walk = verbs->device.walk;
+	qp->seems_connected = READ_ONCE(ibqp->av_sgid_attr);
+	/* No probe may have seen it change. */
+	if (verbs->inventory.requery &&
+	    (!(qp->info.has & QP_HAS_PATH) ||
+	     qp->info.state < ROCETEL_QP_STATE_RTS ||
+	     verbs->vendor->flags & RDMA_QUERY_IN_MEMORY))
+		qp->needs_query = true;
+	rocetel_qp_refresh(qp);
+	return 0;
+}
+
+static bool close_if_unseen(struct rocetel_qp *qp, void *arg)
+{
+	struct walk *walk = arg;
+
+	if (qp->source != ROCETEL_QP_VERBS || qp->walk == walk->number)
+		return false;
+	/* It may be in the midst of a destroy that a probe is about to see. */
+	if (READ_ONCE(rocetel_probing) && qp->walk == walk->number - 1)
+		walk->doubts = true;
+	else
+		rocetel_qp_close(qp, ROCETEL_ENDING_VANISHED);
+	return false;
+}
+
+void rocetel_walk_qps(struct rocetel_verbs *verbs)
+{
+	struct rocetel_inventory *inventory = &verbs->inventory;
+	struct rocetel_device *device = &verbs->device;
+	u32 refused = 0, missing = 0, missing_before;
+	u64 start = ktime_get_ns(), cursor = 0;
+	struct rdma_restrack_entry *res;
+	struct walk walk = {};
+	unsigned long id = 0;
+	int err;
+
+	WRITE_ONCE(inventory->next_walk_at, start + ROUTINE_WALK_NS);
+	if (!rocetel_restrack_is_known(verbs->ibdev)) {
+		pr_warn_once("unknown RDMA core: older QPs cannot be listed\n");
+		return;
+	}
+
+	spin_lock_irq(&rocetel_qp_lock);
+	walk.number = ++device->walk;
+	missing_before = device->nr_missing;
+	spin_unlock_irq(&rocetel_qp_lock);
+	inventory->requery = xchg(&inventory->missed, false) ||
+			     !READ_ONCE(rocetel_probing);
+
+	while (!READ_ONCE(device->leaving) &&
+	       (res = rocetel_restrack_next(verbs->ibdev, RDMA_RESTRACK_QP,
+					    &id))) {
+		spin_lock_irq(&rocetel_qp_lock);
+		err = walk_qp(verbs, container_of(res, struct ib_qp, res));
+		spin_unlock_irq(&rocetel_qp_lock);
+		rdma_restrack_put(res);
+		missing += !!err;
+		refused += err == -ENOSPC;
+		cond_resched();
+	}
+	if (READ_ONCE(device->leaving))
+		return;
+	rocetel_qps_visit(device, &cursor, close_if_unseen, &walk);
+
+	spin_lock_irq(&rocetel_qp_lock);
+	if (refused > device->nr_missing)
+		rocetel_lose(QPS_DROPPED, refused - device->nr_missing);
+	device->nr_missing = max(missing, device->nr_missing - missing_before);
+	spin_unlock_irq(&rocetel_qp_lock);
+
+	WRITE_ONCE(inventory->walk_ns, ktime_get_ns() - start);
+	rocetel_use(POLL_US, inventory->walk_ns / NSEC_PER_USEC);
+	/* A call that was under way when the probes went in is not seen, so the
+	 * first walk is soon checked by a second.
+	 */
+	if (missing || walk.doubts || walk.number == 1 ||
+	    !READ_ONCE(rocetel_probing))
+		rocetel_inventory_retry(verbs);
+}
