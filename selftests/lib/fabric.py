@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import glob
 import ipaddress
+import os
 import socket
 from collections.abc import Iterable
 
@@ -28,6 +29,7 @@ from .process import batch, cmd, cmd_json, read, write
 if TYPE_CHECKING:
     from typing import Any
 
+BACKLOG_FRAMES = 500  # half of what the kernel holds before it drops
 LEAF_SETTINGS = {
     "ipv4/ip_forward": 1,
     "ipv4/conf/all/rp_filter": 0,
@@ -42,10 +44,42 @@ LEAF_SETTINGS = {
 
 def send_frames(netdev: str, frames: Iterable[bytes],
                 ns: str | None = None) -> None:
-    with Inside(ns), socket.socket(socket.AF_PACKET, socket.SOCK_RAW) as out:
-        out.bind((netdev, 0))
-        for frame in frames:
-            out.send(frame)
+    """Return once a veth's far end has received the frames.
+
+    They wait in the sending CPU's backlog, which a busy kernel empties late.
+    A datagram over the loopback goes through the same backlog, after them.
+    """
+    cpus = os.sched_getaffinity(0)
+    with socket.socket(type=socket.SOCK_DGRAM) as echo:
+        echo.bind(("127.0.0.1", 0))
+        echo.settimeout(scale(120, 600))
+
+        def drain() -> None:
+            echo.sendto(b"?", echo.getsockname())
+            echo.recv(1)
+
+        with Inside(ns):
+            out = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
+        os.sched_setaffinity(0, {0})
+        try:
+            out.bind((netdev, 0))
+            for count, frame in enumerate(frames, 1):
+                out.send(frame)
+                if count % BACKLOG_FRAMES == 0:
+                    drain()
+            drain()
+        finally:
+            os.sched_setaffinity(0, cpus)
+            out.close()
+
+
+def _keep_in_order(netdevs: Iterable[str], ns: str | None = None) -> None:
+    """Receive on the first CPU alone. A veth otherwise receives on the CPU
+    that sent, and so reorders the packets of a sender that moves."""
+    if os.cpu_count() != 1:
+        cmd([*(["ip", "netns", "exec", ns] if ns else []), "tee",
+             *(f"/sys/class/net/{netdev}/queues/rx-0/rps_cpus"
+               for netdev in netdevs)], input="1")
 
 
 class Host:
@@ -83,6 +117,7 @@ class Host:
 
 
 def _add_devices(hosts: list[Host]) -> None:
+    _keep_in_order(host.netdev for host in hosts)
     defer(batch, "rdma -force", [f"link del {host.link}" for host in hosts],
           check=False)
     batch("rdma", [f"link add {host.link} type rxe netdev {host.netdev}"
@@ -204,6 +239,8 @@ class Fabric:
                           f"addr add {host.gateway}/24 dev {host.far}",
                           _neighbour(host.address, host.mac, host.far)]
         batch("ip", lines + [route], ns=leaf)
+        _keep_in_order(self.links + [host.far for host in self.hosts
+                                     if host.leaf == leaf], leaf)
 
     def queue(self, port: str | Host, *qdiscs: str) -> Queue:
         """Put qdiscs, each inside the last, on the leaf's port towards a
