@@ -82,7 +82,7 @@ def test_idle_flows_go():
 
 def test_a_flood_of_flows_is_bounded():
     limit, flood = scale(1000, 20), scale(20000, 100)
-    mirror.tap(max_flows=limit, flow_timeout_ms=600000)
+    mirror.tap(max_flows=limit)
     mirror.receive(frames.roce(A, B, 20 + number, ecn=frames.CE)
                    for number in range(flood))
     eq(len(rocetel("flow show")), limit, "flows")
@@ -93,7 +93,7 @@ def test_a_flood_of_flows_is_bounded():
 
 def test_a_flood_takes_no_more_than_the_stated_memory():
     limit, flood = scale(4000, 20), scale(20000, 100)
-    mirror.tap(max_flows=limit, flow_timeout_ms=600000)
+    mirror.tap(max_flows=limit)
     packets = [frames.roce(A, B, 20 + number) for number in range(flood)]
     before = kernel_bytes()
     mirror.receive(packets)

@@ -69,7 +69,7 @@ def test_source_ports_are_tcpdumps():
 
 
 def test_hw_counters_are_rdma_statistics():
-    load(interval_ms=100, budget_permille=500)
+    load()
     fabric.lose(fabric.b, 10)
     Connections(fabric.a, fabric.b, timeout=scale(15, 19)).send(scale(200, 20))
     for host in fabric.a, fabric.b:

@@ -14,7 +14,7 @@ def blames_xdp():
 
 
 def test_status_names_the_cause():
-    mirror.tap(interval_ms=100)
+    mirror.tap()
     check(not blames_xdp(), "status speaks of XDP too soon")
     cmd("mount -t bpf bpf /sys/fs/bpf")
     defer(cmd, "umount /sys/fs/bpf")
