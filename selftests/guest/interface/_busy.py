@@ -8,9 +8,10 @@ from lib.simnic import SimNic
 
 
 def make():
-    pair, nic = Pair(), SimNic(name="nic")
-    load(interval_ms=100, budget_permille=1000)
-    wait_until(lambda: "hw" in row("port show", netdev="nic"), "a poll")
+    pair, nic = Pair(), SimNic("bnxt", name="nic")
+    load()
+    wait_until(lambda: {"rx_ce_packets", "rx_pause_frames"} <=
+               row("port show", netdev="nic").get("hw", {}).keys(), "a poll")
     nic.qps(2, owner="ko2iblnd")
     nic.destroy(nic.qps(1))
     nic.add(rx_ce_packets=4321, rx_xoff_frames=77)

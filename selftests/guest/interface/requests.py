@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: bad_requests_say_why
-# also: 6.1
+# also: 6.1:bad_requests_say_why,unknown_commands
 # also: sanitizer:bad_requests_say_why,random_requests
 """Bad netlink requests are refused with a reason; slow readers do no harm."""
 
@@ -57,9 +57,9 @@ nic = None
 
 def setup():
     global nic
-    nic = SimNic(name="nic")
+    nic = SimNic("ionic", name="nic")
     nic.qps(5)
-    load(budget_permille=1000)
+    load()
     wait_until(lambda: row("port show", netdev="nic"), "the port")
 
 
@@ -107,7 +107,7 @@ def test_random_requests():
 
 
 def test_a_stalled_dump_holds_nothing_and_resumes():
-    other = SimNic()
+    other = SimNic("ionic")
     doomed = other.qps(500)  # more than the socket takes before it stalls
     kept = nic.qps(scale(500, 100))
     with Client() as stalled:

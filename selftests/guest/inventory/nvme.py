@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: 6.1
+# also: 6.1:connected_before_the_load
 # only: 6.1 6.12 racy
 """Kernel QPs are named after their real consumer, here NVMe over RDMA."""
 

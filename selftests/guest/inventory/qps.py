@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: made_after_the_load,made_before_the_load
-# also: 6.1
+# also: 6.1:made_after_the_load,made_before_the_load,without_kprobes
+# also: 6.1:state_and_path_follow_the_owner,owner_totals_outlive_their_qps
 # also: racy:made_after_the_load,made_before_the_load
 # also: sanitizer:made_before_the_load,owner_totals_outlive_their_qps
 """Every QP is listed, with its path and its owner."""
@@ -57,7 +58,7 @@ def test_made_before_the_load():
 
 
 def test_without_kprobes():
-    load(probes=0, interval_ms=100, budget_permille=500)
+    load(probes=0)
     has(rocetel("status"), qp_discovery="walk")
     qps = make_qps()
     check_list(qps)
@@ -66,7 +67,7 @@ def test_without_kprobes():
 
 
 def test_with_kprobes_switched_off():
-    load(interval_ms=100, budget_permille=500)
+    load()
     write("/sys/kernel/debug/kprobes/enabled", 0)
     defer(write, "/sys/kernel/debug/kprobes/enabled", 1)
     qps = make_qps()

@@ -50,7 +50,7 @@ def test_peer_reuses_its_number():
 
 
 def test_disconnect_without_probes():
-    load(probes=0, interval_ms=100, budget_permille=1000)
+    load(probes=0)
     qps = Connections(pair.a, pair.b)
     keys = dict(netdev="pa", lqpn=qps.lqpns[0])
     wait_until(lambda: row("qp show", state="RTS", **keys), "the QP")
@@ -75,8 +75,8 @@ def test_deep_cgroup():
 
 
 def test_no_exposure_before_a_reading():
-    nic = SimNic()
-    load(interval_ms=100, budget_permille=1000)
+    nic = SimNic("bnxt")
+    load()
     nic.qps(1)
     wait_until(lambda: has(row("qp show", link=nic.link), stalled_us=0),
                "a reading")
@@ -91,7 +91,7 @@ def test_no_exposure_before_a_reading():
 
 def test_history_of_the_last_tenant():
     nic = SimNic("i40e")
-    load(interval_ms=100, budget_permille=1000)
+    load()
     nic.pause(ms=20, prio=3)
     wait_until(lambda: rocetel(f"history dev {nic.name}"), "a sample")
     time.sleep(0.5)

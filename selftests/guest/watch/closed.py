@@ -2,7 +2,7 @@
 # only: 6.1 6.12 sanitizer for silent_failure
 # check: final_counters
 # also: 6.1:silent_failure
-# also: sanitizer:silent_failure,record_is_bounded,final_counters,stall
+# also: sanitizer:silent_failure,record_is_bounded,final_counters
 """QPs that fail or go, and what is left of them."""
 
 import os
@@ -12,6 +12,7 @@ from _watch import near
 from lib import (ROOT, check, cmd, eq, has, load, main, read, rocetel,
                  row, spawn, wait_until)
 from lib.fabric import Pair, Queue
+from lib.mlx5 import Mlx5
 from lib.monitor import Monitor
 from lib.qps import Connections, Owner
 from lib.simnic import SimNic
@@ -53,8 +54,8 @@ def test_cut_link_under_ib_write_bw():
 
 
 def test_silent_failure():
-    nic = SimNic("mlx5")
-    load(interval_ms=100, budget_permille=1000, query_rate=200)
+    nic = SimNic("bnxt")
+    load()
     job = spawn("sleep 600")
     qpns = nic.qps(50, pid=job.pid)
     wait_until(lambda: "ack_timeouts" in row("port show").get("hw", ()))
@@ -74,7 +75,7 @@ def test_silent_failure():
 
 
 def test_exit_straight_after_failure():
-    nic = SimNic("mlx5", like=(6, 12))  # 6.1's has no retries_exceeded
+    nic = SimNic("bnxt")
     load(query_qps=0)
     qpn = nic.qps(1)[0]
     wait_until(lambda: "ack_timeouts" in row("port show").get("hw", ()))
@@ -87,7 +88,7 @@ def test_exit_straight_after_failure():
 
 
 def test_record_is_bounded():
-    nic = SimNic("mlx5")
+    nic = SimNic("bnxt")
     load(max_closed_qps=10)
     qpns = nic.qps(25)
     nic.destroy(qpns)
@@ -121,7 +122,7 @@ def test_final_counters():
 
 
 def test_pid_is_of_the_monitors_namespace():
-    nic = SimNic("mlx5")
+    nic = SimNic("bnxt")
     load()
     monitor = Monitor(prefix=["unshare", "--pid", "--kill-child"])
     outer = monitor.process.pid
@@ -133,10 +134,10 @@ def test_pid_is_of_the_monitors_namespace():
 
 
 def test_stall():
-    nic = SimNic("mlx5")
-    load(interval_ms=100, budget_permille=1000)
+    nic = Mlx5()
+    load()
     wait_until(lambda: "hw" in row("prio show", prio=3))
-    qpn = nic.qps(1, pid=os.getpid(), timeout=14)[0]
+    qpn = nic.qps(1, job=nic.job(), timeout=14)[0]
     wait_until(lambda: has(row("qp show", lqpn=qpn), stalled_us=0))
     nic.pause(ms=30)
     wait_until(lambda: has(row("qp show", lqpn=qpn), stalled_us=30000,

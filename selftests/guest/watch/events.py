@@ -9,21 +9,26 @@ import subprocess
 from _watch import NOBODY, Tapped, parameter
 from lib import (ROCETEL, check, cmd, eq, frames, has, load, main, read,
                  rocetel, row, scale, unload, wait_until)
+from lib.mlx5 import Mlx5, lag
 from lib.monitor import Monitor
-from lib.simnic import SimNic, bond
+from lib.polls import prio
+from lib.simnic import SimNic
 
 
-def start(**parameters):
-    nic = SimNic("mlx5")
-    load(interval_ms=100, budget_permille=1000, **parameters)
-    wait_until(lambda: "rx_cnp_packets" in row("port show").get("hw", ()) and
-               "hw" in row("prio show", prio=3), "the first readings")
+def first_readings(*nics):
+    wait_until(lambda: all("hw" in prio(nic) for nic in nics),
+               "the first readings")
+
+
+def start(nic, **parameters):
+    load(**parameters)
+    first_readings(nic)
     return nic
 
 
 def test_storm_text():
-    nic = start()
-    nic.qps(3, owner="ko2iblnd")
+    nic = start(Mlx5())
+    qpns = nic.qps(3, owner="ko2iblnd")
     monitor = Monitor("exposed 2", text=True)
     nic.pause(ms=scale(500, 5000))
     monitor.line(f"pause-storm {nic.name} prio 3: rx", "3 QPs exposed",
@@ -31,16 +36,16 @@ def test_storm_text():
     monitor.line("pause-storm-end")
     eq(monitor.seen[1:3],
        [f"    link {nic.link} lqpn {qpn} of [ko2iblnd] to {nic.peer} "
-        f"rqpn {qpn + 0x10000}" for qpn in (256, 257)])
+        f"rqpn {qpn + 0x10000}" for qpn in qpns[:2]])
     check("pause-storm-end" in monitor.seen[3], monitor.seen)
 
 
 def test_storm_on_a_bond_member():
-    first, second = SimNic(addr=False), SimNic(addr=False, link=False)
-    bond("bond0", [first, second], "10.9.9.1/24")
-    load(interval_ms=100, budget_permille=1000)
+    first, second = Mlx5.two_ports()
+    lag("bond0", [first, second], "10.9.9.1/24")
+    load()
     qpn = first.qps(1, dst="10.9.9.2")[0]
-    wait_until(lambda: "hw" in row("prio show", netdev=second.name, prio=3))
+    first_readings(first, second)
     monitor = Monitor()
     for member in first, second:
         member.pause(ms=500)
@@ -49,12 +54,13 @@ def test_storm_on_a_bond_member():
 
 
 def test_surge_and_loss():
-    nic = start(cnp_surge_rate=100000)
+    nic = start(Mlx5(), cnp_surge_rate=100000)
+    wait_until(lambda: "rx_cnp_packets" in row("port show")["hw"])
     nic.qps(1)
     monitor, text = Monitor(), Monitor(text=True)
-    nic.add(rx_cnp_packets=5000, rx_out_of_sequence=7)
-    has(monitor.wait("packet-loss"), netdev=nic.name, count=7, prio=3)
-    text.line("packet-loss", "7 signs of loss", "rx_out_of_sequence 7")
+    nic.add(rx_cnp_packets=5000, rx_out_of_sequence=700)
+    has(monitor.wait("packet-loss"), netdev=nic.name, count=700, prio=3)
+    text.line("packet-loss", "700 signs of loss", "rx_out_of_sequence 700")
     eq(monitor.events("cnp-surge"), [])
     parameter("cnp_surge_rate", 1000)
     nic.rate(rx_cnp_packets=10**6)
@@ -65,7 +71,7 @@ def test_surge_and_loss():
 
 
 def test_surge_on_a_tap():
-    load(cnp_surge_rate=10, interval_ms=100)
+    load(cnp_surge_rate=10)
     port, monitor = Tapped(), Monitor()
     for _ in range(100):
         port.cable.send(frames.cnp("192.0.2.1", "192.0.2.2", 17))
@@ -73,7 +79,7 @@ def test_surge_on_a_tap():
 
 
 def test_link_and_settings():
-    nic = start()
+    nic = start(SimNic("ice"))
     monitor, text = Monitor(), Monitor(text=True)
     nic.set_pfc([3, 4])
     monitor.wait("config-change", netdev=nic.name, pfc_mask=0x18)
@@ -86,7 +92,7 @@ def test_link_and_settings():
 
 
 def test_rate_limit():
-    nic = start(event_rate=5)
+    nic = start(SimNic("ice"), event_rate=5)
     monitor = Monitor()
     qpns = nic.qps(100)
     nic.destroy(qpns)
@@ -102,7 +108,7 @@ def test_rate_limit():
 
 
 def test_slow_listener_is_told():
-    nic = start(event_rate=100000)
+    nic = start(SimNic("ice"), event_rate=100000)
     monitor = Monitor("link-change")
     monitor.process.send_signal(signal.SIGSTOP)
     for _ in range(3):
@@ -119,7 +125,8 @@ def test_slow_listener_is_told():
 
 
 def test_filters():
-    nic, other = start(), SimNic("mlx5")
+    nic, other = start(SimNic("bnxt")), SimNic("bnxt")
+    first_readings(other)
     hit, spared = nic.qps(1)[0], nic.qps(1, tclass=0)[0]
     of_other = Monitor(f"dev {other.name} Pause_Storm")
     of_hit, of_spared = Monitor(f"lqpn {hit:#x}"), Monitor(f"lqpn {spared}")
@@ -136,7 +143,7 @@ def test_filters():
 
 
 def test_without_privilege():
-    nic = start()
+    nic = start(SimNic("bnxt"))
     monitor = Monitor(prefix=NOBODY, stderr=subprocess.PIPE)
     check("only port events" in monitor.process.stderr.readline())
     nic.destroy(nic.qps(2)[0])
