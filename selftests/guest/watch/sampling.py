@@ -21,28 +21,29 @@ def median_ms(samples):
 
 
 def busy_nic(**parameters):
-    nic = SimNic("mlx5", link=False)
+    nic = SimNic("ice", link=False)
     nic.rate(rx_eth_bytes=10**9)
     load(**parameters)
     return nic
 
 
 def test_trouble_speeds_sampling_up_for_a_time():
-    nic = busy_nic(interval_ms=200, burst_ms=300)
-    time.sleep(0.5)
-    nic.pause(ms=1)
+    nic = busy_nic()
     time.sleep(1.2)
-    spans = [sample["span_us"] / 1000 for sample in rocetel("history prio 3")]
+    nic.pause(ms=1)
+    time.sleep(4)
+    spans = [sample["span_us"] / 1000 for sample in rocetel("history")
+             if "prio" not in sample]
     fast = [span for span in spans if span < 100]
     near(statistics.median(fast), 10, 0.5, "fast period")
-    near(sum(fast), 300, 30, "length of the burst")
-    near(spans[0], 200, 10, "period before")
-    near(spans[-1], 200, 10, "period after")
+    near(sum(fast), 2000, 100, "length of the burst")
+    near(spans[0], 1000, 20, "period before")
+    near(spans[-1], 1000, 20, "period after")
 
 
 def test_record_outlasts_the_ring():
-    busy_nic(history_len=256, budget_permille=100)
-    done = cmd(f"{ROCETEL} -j history record every 2ms for 0.8 prio 3")
+    busy_nic(history_len=256)
+    done = cmd(f"{ROCETEL} -j history record every 2ms for 0.8")
     samples = json.loads(done.stdout)
     eq(done.stderr, "")
     near(median_ms(samples), 2, 0.1, "period")
@@ -66,7 +67,7 @@ def test_slow_nic_reports_its_real_resolution():
 
 
 def test_budget_holds_with_eight_slow_nics():
-    nics = [SimNic("mlx5", link=False) for _ in range(8)]
+    nics = [SimNic("ice", link=False) for _ in range(8)]
     for nic in nics:
         nic.fault("ethtool_stats", ms=5)
     load()

@@ -10,6 +10,7 @@ from _watch import Tapped, near, parameter, total
 from lib import (ROCETEL, check, cmd, eq, has, load, main, note, rocetel, row,
                  wait_until)
 from lib.metrics import metrics
+from lib.mlx5 import Mlx5
 from lib.monitor import Monitor
 from lib.simnic import SimNic
 
@@ -17,8 +18,12 @@ LONGEST = "roce_priority_longest_pause_seconds"
 RATIO = "roce_priority_peak_pause_ratio"
 
 
-def watch_nics(*profiles, **options):
-    nics = [SimNic(profile, **options) for profile in profiles]
+def setup():
+    global mlx5
+    mlx5 = Mlx5()
+
+
+def watch_nics(*nics):
     load()
     for nic in nics:
         wait_until(lambda: "hw" in row("prio show", netdev=nic.name, prio=3))
@@ -79,21 +84,21 @@ def test_tap_short_pauses_and_threshold():
 
 
 def test_nic_storm_from_idle():
-    monitor, *nics = watch_nics("mlx5", "bnxt")
+    monitor, *nics = watch_nics(mlx5, SimNic("bnxt"))
+    exposed = {nic: list(nic.qps(3, tclass=106)) for nic in nics}
     for nic in nics:
-        nic.qps(3, tclass=106)
         nic.qps(2, tclass=0)
         nic.pause(ms=150)
     for nic in nics:
         end = check_one_storm(monitor, nic.name, 150, 3, source="hw",
                               rule="pause-time", estimated=None, qps=3)
-        eq([qp["lqpn"] for qp in end["exposed"]], [0x100, 0x101, 0x102])
+        eq([qp["lqpn"] for qp in end["exposed"]], exposed[nic])
         check(end["resolution_ms"] >= (1000 if nic is nics[1] else 1), end)
         check_on_record(nic.name, 150, 3)
 
 
 def test_nic_short_pauses_from_idle():
-    monitor, *nics = watch_nics("mlx5", "bnxt")
+    monitor, *nics = watch_nics(mlx5, SimNic("bnxt"))
     for nic in nics:
         nic.pause(ms=20, count=8, gap_ms=30)
     for nic in nics:
@@ -104,7 +109,7 @@ def test_nic_short_pauses_from_idle():
 
 
 def test_long_storm_is_one_event_and_on_time():
-    monitor, *nics = watch_nics("mlx5", "bnxt")
+    monitor, *nics = watch_nics(mlx5, SimNic("bnxt"))
     start = time.time()
     for nic in nics:
         nic.pause(ms=2500)
@@ -118,7 +123,7 @@ def test_long_storm_is_one_event_and_on_time():
 
 
 def test_nic_delay_while_sampling_fast():
-    monitor, nic = watch_nics("mlx5")
+    monitor, nic = watch_nics(mlx5)
     cmd(f"{ROCETEL} history record every 10ms for 10ms")
     nic.pause(ms=1)
     wait_until(lambda: paused_us(nic.name), "fast sampling")
@@ -129,13 +134,14 @@ def test_nic_delay_while_sampling_fast():
     late = [(event["arrived"] - at) * 1000 - 150 for at in (after, before)]
     note(f"from threshold to the monitor's line: {late[0]:.1f} to "
          f"{late[1]:.1f} ms")
-    eq(event["resolution_ms"], 10)
-    check(0 <= late[1] and late[0] <= 10 + 3, late)
+    # Reads are at least four times their length apart, and emulation is slow.
+    check(10 <= event["resolution_ms"] <= 20, event)
+    check(0 <= late[1] and late[0] <= event["resolution_ms"] * 5 / 4 + 3, late)
     check_one_storm(monitor, nic.name, 150, 3)
 
 
 def test_intel_is_an_estimate():
-    monitor, nic = watch_nics("ice")
+    monitor, nic = watch_nics(SimNic("ice"))
     nic.pause(ms=2200)
     has(monitor.wait("pause-storm"), rule="xoff-rate", estimated=True, prio=3)
     has(monitor.wait("pause-storm-end"), estimated=True)
@@ -143,10 +149,11 @@ def test_intel_is_an_estimate():
 
 
 def test_watchdog():
-    monitor, nic = watch_nics("mlx5", watchdog_ms=100)
+    mlx5.set_watchdog(100)
+    monitor, nic = watch_nics(mlx5)
     nic.add(pause_storm_warnings=1)
     has(monitor.wait("pause-storm"), rule="watchdog", direction="tx",
         prio=None, length_ms=None)
 
 
-main()
+main(setup)
