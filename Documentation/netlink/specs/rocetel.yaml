@@ -525,12 +525,12 @@ attribute-sets:
         type: uint
         doc: |-
           RoCE packets received.
-          [traffic, count, tapped]
+          [traffic, count, recorded, tapped]
       - name: tx-packets
         type: uint
         doc: |-
           RoCE packets sent.
-          [traffic, count, tapped]
+          [traffic, count, recorded, tapped]
       - name: rx-bytes
         type: uint
         doc: |-
@@ -560,7 +560,7 @@ attribute-sets:
         type: uint
         doc: |-
           RoCE packets, CNPs apart, that arrived without ECN capability.
-          [ecn, count, tapped]
+          [ecn, count, recorded, tapped]
       - name: rx-out-of-sequence
         type: uint
         doc: |-
@@ -571,7 +571,7 @@ attribute-sets:
         doc: |-
           Requests that arrived after their successors without having been
           resent.
-          [loss, count, tapped, sequenced]
+          [loss, count, recorded, tapped, sequenced]
       - name: rx-duplicates
         type: uint
         doc: |-
@@ -591,12 +591,12 @@ attribute-sets:
         type: uint
         doc: |-
           Receiver-not-ready NAKs received.
-          [loss, count, tapped, sequenced]
+          [loss, count, recorded, tapped, sequenced]
       - name: tx-rnr-naks
         type: uint
         doc: |-
           Receiver-not-ready NAKs sent.
-          [loss, count, tapped, sequenced]
+          [loss, count, recorded, tapped, sequenced]
       - name: rx-error-naks
         type: uint
         doc: |-
@@ -611,7 +611,7 @@ attribute-sets:
         type: uint
         doc: |-
           Bytes sent again.
-          [loss, bytes, tapped, sequenced]
+          [loss, bytes, recorded, tapped, sequenced]
       - name: ack-timeouts
         type: uint
         doc: |-
@@ -621,22 +621,22 @@ attribute-sets:
         type: uint
         doc: |-
           Times that a QP ran out of retries.
-          [loss, count]
+          [loss, count, recorded]
       - name: rx-cnp-ignored
         type: uint
         doc: |-
           CNPs that the NIC received and did not act on.
-          [ecn, count]
+          [ecn, count, recorded]
       - name: slow-restart-cnps
         type: uint
         doc: |-
           CNPs that loss recovery made, not ECN.
-          [ecn, count]
+          [ecn, count, recorded]
       - name: rx-out-of-buffer
         type: uint
         doc: |-
           Packets dropped because no receive buffer was posted.
-          [loss, count]
+          [loss, count, recorded]
       - name: rx-icrc-errors
         type: uint
         doc: |-
@@ -656,7 +656,7 @@ attribute-sets:
         type: uint
         doc: |-
           Ethernet frames of any kind sent.
-          [traffic, count]
+          [traffic, count, recorded]
       - name: rx-eth-bytes
         type: uint
         doc: |-
@@ -681,12 +681,12 @@ attribute-sets:
         type: uint
         doc: |-
           PFC frames received that stop a priority.
-          [pause, count]
+          [pause, count, recorded]
       - name: tx-xoff-frames
         type: uint
         doc: |-
           PFC frames sent that stop a priority.
-          [pause, count]
+          [pause, count, recorded]
       - name: rx-pause-us
         type: uint
         doc: |-
@@ -711,12 +711,12 @@ attribute-sets:
         type: uint
         doc: |-
           Link-level pause frames received.
-          [pause, count]
+          [pause, count, recorded]
       - name: tx-link-pause-frames
         type: uint
         doc: |-
           Link-level pause frames sent.
-          [pause, count]
+          [pause, count, recorded]
       - name: rx-link-pause-us
         type: uint
         doc: |-
@@ -736,7 +736,7 @@ attribute-sets:
         type: uint
         doc: |-
           Stalls after which the NIC's watchdog stopped sending pauses.
-          [pause, count]
+          [pause, count, recorded]
       - name: truncated-frames
         type: uint
         doc: |-
