@@ -12,7 +12,21 @@ REFUSALS = {
     "-i": '"interval" needs a value',
     "-i 0 port": "give seconds from",
     "-i nan port": 'bad interval "nan"',
-    "-i 1h port": 'bad interval "1h"',
+    "-i 1y port": 'bad interval "1y"',
+    "-i 25h port": "ms, s, m or h",
+    "ports": 'did you mean "port"?',
+    "docter": 'did you mean "doctor"?',
+    "qp showw": 'did you mean "show"?',
+    "qp show ownerr x": 'did you mean "owner"?',
+    "qp show sort rx_ce_packet": 'did you mean "rx_ce_packets"?',
+    "--host gpu1 port": "with -f",
+    "-f x monitor": "leave out -f",
+    "-f x port set dev eth0 tap on": "leave out -f",
+    "-f x history record": "leave out -f",
+    "-f x ecmp trace": "leave out -f",
+    "-f x qp untrack": "leave out -f",
+    "snapshot for 1 last 1": "not both",
+    "qp show state ready": 'bad state "ready"',
     "-c 0 port": 'bad count "0"',
     "-i 1 status": "shows no rates",
     "port show lqpn 1": 'unknown argument "lqpn"',
@@ -30,11 +44,11 @@ REFUSALS = {
     "qp show lqpn 0x": 'bad lqpn "0x"',
     "qp show pid 99999999999999999999": "bad pid",
     "qp show dst 10.0.0": "IPv4 or IPv6",
-    "qp show dst 10.0.0.0/8": "give one",
-    "qp show link mlx5_0": "mlx5_0/1",
+    "qp show dst 10.0.0.0/33": "a prefix",
+    "qp show link mlx5_0/one": "mlx5_0/1",
     "qp show link " + "x" * 100 + "/1": "bad link",
     "qp show sort colour": "rocetel counters",
-    "qp show sort comm": "cannot sort",
+    "qp show sort hw": "cannot sort",
     "qp show sort peak.rx_bytes": "cannot sort",
     "qp show top 0": 'bad top "0"',
     "qp show '\x1b[2J\nx'": r"\x1b[2J\x0ax",
@@ -64,6 +78,13 @@ def test_version_and_help():
     eq(len({cmd(f"{ROCETEL} {words}").stdout for words in
             ("qp help", "help qp", "QP --help", "-h qp", "qp show help")}), 1,
        "different texts")
+
+
+def test_help_sets_each_name_apart():
+    listing = cmd(f"{ROCETEL} help").stdout
+    lines = listing.partition("Commands:\n")[2].partition("\n\n")[0]
+    for line in lines.splitlines():
+        check(re.fullmatch(r"  \S+( [a-z]+)?  +[A-Z].*", line), line)
 
 
 def test_a_failed_write_is_a_failure():

@@ -41,6 +41,7 @@ def test_options():
 def test_keywords_come_once():
     check({"dev", "closed", "sort", "top"} <= offers("qp show "))
     eq(offers("qp dev lo d"), {"dst"})
+    eq(offers("-f x.json qp g"), {"groups"})
     check("lqpn" not in offers("qp groups "))
     check({"merge", "trace"} <= offers("ecmp "))
 
@@ -58,6 +59,7 @@ def test_file_names_stay_text():
         for name in names:
             Path(folder, name).touch()
         eq(offers("metrics file ", cwd=folder), names)
+        eq(offers("-f ", cwd=folder), names)
         check(names <= offers("ecmp merge ", cwd=folder))
         eq(set(os.listdir(folder)), names)
     eq(offers("metrics file km", cwd=ROOT), {"kmod/"})

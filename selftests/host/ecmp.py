@@ -161,9 +161,17 @@ def test_ways_of_gathering():
         "mark": "\ufeff" + "".join(flat),
         "pdsh": f"gpu2: {flat[1]}\ngpu1: {flat[0]}",
         "pdsh -p": "".join(f"gpu1: {a}\ngpu2: {b}\n" for a, b in zip(*tall)),
+        "marks": "".join("\ufeff" + one for one in flat),
+        "jq -s": json.dumps(reports, indent=2),
+        "jq -sc": json.dumps(reports),
+        "srun -l": "".join(f" 9: {a}\r\n10: {b}\r\n" for a, b in zip(*tall)),
+        "srun -l, long lines": "".join(
+            f"{task}: {one[at:at + 1024].rstrip(chr(10))}\n"
+            for at in (0, 1024) for task, one in enumerate(flat)),
         "mapped": "".join(flat).replace('"10.', '"::FFFF:10.'),
         "merged": json.dumps(want),
     }
+    check(1024 < len(flat[0]) < 2048, "srun would break it in two")
     for name, text in forms.items():
         eq(merge(text), want, name)
     eq(json.loads(cmd(f"{ROCETEL} -j ecmp merge -",
@@ -183,15 +191,14 @@ def test_oddities_are_reported():
 def test_bad_files():
     good = json.dumps(report(1, [2]))
     for content, cause in [
-            ("", "empty"), (good[:-30], "cut short"), ("[]", "not the output"),
-            ("DEV  OWNER\n", "rocetel -j ecmp"), ("{}", '"flows"'),
+            ("", "empty"), (good[:-30], "cut short"), ("[7]", "not the output"),
+            ("DEV  OWNER\n", "rocetel -j"), ("{}", '"flows"'),
             ("Welcome!\n" + good, 'line 1, "Welcome!"'),
             (good + "\nlogout", "line 2"), ("{\n,}", "line 2"),
             (good.encode("utf-16"), "UTF-8"),
-            (b" " * (65 << 20), "64 MiB"),
             ('{"flows":' + "[" * 10**6, "nests"),
             ('gpu7: {"error":"not loaded"}', "host gpu7: rocetel failed"),
-            (f"gpu1: {good}\n{good}", "line 2"),
+            ("gpu7: rocetel: not loaded", 'gpu7: line 1, "rocetel: not'),
             ({"flows": [7]}, "objects"),
             (report(2, [0], src="gpu2"), 'flows[0], "src"'),
             (report(2, [0], sport=65536), '"sport"'),
@@ -203,11 +210,33 @@ def test_bad_files():
             (report(2, [0], path=["*"]), '"path"'),
             (report(2, [0], path=[PEER] * 17), "16 hops")]:
         done = run(good, content, words="")
-        check(done.returncode == 2 and not done.stdout and
+        check(done.returncode == 0 and cause in done.stderr and
               done.stderr.startswith("rocetel: 1.json") and
-              cause in done.stderr, (cause, done))
+              "warning: unreadable-report" in done.stdout and
+              "gpu1" in done.stdout and "gpu2" not in done.stdout.partition(
+                  "warning")[0], (cause, done))
+    done = run("", "Welcome!", words="")
+    check(done.returncode == 2 and not done.stdout and
+          "0.json" in done.stderr and "1.json" in done.stderr, done)
     check("absent: No such file" in run(words="absent").stderr)
     eq(run().returncode, 1)
+
+
+def test_one_bad_host_spoils_nothing_else():
+    reports = [report(host, [2]) for host in (1, 2, 3)]
+    want = merge(reports[0], reports[2])["flows"]
+    one, two, three = map(json.dumps, reports)
+    wrong = json.dumps(report(2, [2, 2], sport="x"))
+    tall = [json.dumps(each, indent=2) for each in reports]
+    for text in (f"{one}\n{two[:200]}\n{three}\n", f"{one}{wrong}{three}",
+                 f"{tall[0]}\n{tall[1][:300]}\n{tall[2]}",
+                 f"[{one}, {wrong}, {three}]",
+                 f"gpu1: {one}\ngpu2: {two[:99]}\ngpu3: {three}\n",
+                 f"0: {one}\nsrun: error: gpu2: task 1: Killed\n2: {three}"):
+        found = merge(text)
+        eq(found["flows"], want, text[:40])
+        eq(row(found["findings"], id="unreadable-report")["severity"],
+           "warning")
 
 
 def test_text_draws_the_links():

@@ -5,11 +5,10 @@
  */
 #include <stdlib.h>
 
-#include "core/command.h"
-#include "core/congestion.h"
-#include "format/details.h"
-#include "format/json.h"
-#include "metrics/families.h"
+#include "format/print.h"
+#include "format/prom.h"
+#include "lib/args.h"
+#include "model/ranking.h"
 
 static struct rows read_rows(void)
 {
@@ -34,20 +33,21 @@ static void keep_top(struct rows *rows, size_t limit)
 
 	for (i = 0; i < rows->count; i++)
 		ranking_offer(&ranking, rows->row[i],
-			      congestion_score(rows->row[i], NULL));
+			      congestion_score(rows->row[i], false));
 	rows_free(rows);
 	ranking_take(&ranking, rows);
 }
 
-static int render(struct args *args)
+int main(int argc, char **argv)
 {
+	struct args *args = &(struct args){ .next = argv + 1 };
 	struct rows rows = read_rows();
 	size_t i;
 
 	if (arg_is(args, "top"))
 		keep_top(&rows, arg_uint(args, 0, SIZE_MAX));
 	if (arg_is(args, "owners")) {
-		metrics_of_owners(stdout, rows);
+		metrics_of(stdout, OWNERS, rows);
 		return 0;
 	}
 	if (arg_is(args, "details")) {
@@ -55,19 +55,8 @@ static int render(struct args *args)
 			details_row(rows.row[i]);
 	} else {
 		options.pretty = arg_is(args, "pretty");
-		json_open_array(NULL);
-		for (i = 0; i < rows.count; i++)
-			json_row(rows.row[i], NULL);
-		json_close_array();
+		json_rows(NULL, &rows);
 	}
 	rows_free(&rows);
 	return 0;
-}
-
-COMMAND(render, .object = "render", .run = render);
-
-int main(int argc, char **argv)
-{
-	argv[0] = "render";
-	return command_run(argv, false);
 }

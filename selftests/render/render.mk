@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 RENDER_SOURCES := selftests/render/render.c \
-	$(wildcard userspace/core/*.c userspace/format/*.c) \
-	userspace/metrics/prom.c userspace/metrics/families.c
+	$(wildcard userspace/lib/*.c userspace/model/*.c userspace/format/*.c)
 
 test-programs: build/bin/render
 

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <langinfo.h>
 #include <locale.h>
-#include <math.h>
-#include <stdio.h>
-#include <time.h>
 
-#include "format/chart.h"
-#include "format/text.h"
+#include "format/print.h"
 
 #define LEVELS 8
 
@@ -29,16 +25,4 @@ const char *chart_bar(double value, double highest)
 	if (!(value > 0))
 		return " ";
 	return bars[unicode][(int)ceil(fmin(value / highest, 1) * LEVELS) - 1];
-}
-
-const char *chart_time(uint64_t ns, const char *format, char *buffer)
-{
-	time_t seconds = ns / 1000000000;
-	struct tm tm;
-	size_t len;
-
-	localtime_r(&seconds, &tm);
-	len = strftime(buffer, TEXT_MAX - 8, format, &tm);
-	sprintf(buffer + len, ".%03u", (unsigned int)(ns / 1000000 % 1000));
-	return buffer;
 }

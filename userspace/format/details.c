@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-
-#include "format/details.h"
-#include "format/table.h"
-#include "format/text.h"
+#include "format/print.h"
 
 #define INDENT "    "
 
@@ -51,10 +47,9 @@ static void put_fields(struct line *line, const struct schema *set,
 {
 	char raw[TEXT_MAX], safe[TEXT_MAX];
 	const struct field *field;
-	const struct nlattr *attr;
 	const char *text;
 
-	while ((attr = attrs_next(&attrs))) {
+	for_each_attr(attr, attrs) {
 		field = schema_field(set, attr_id(attr));
 		if (!field)
 			continue;
@@ -70,7 +65,7 @@ static void put_fields(struct line *line, const struct schema *set,
 	}
 }
 
-void details_nest(const struct row *row, unsigned int nest)
+static void details_nest(const struct row *row, unsigned int nest)
 {
 	const struct field *field = &schema_row.fields[nest];
 	struct line line = { .room = terminal_width() };
@@ -90,7 +85,7 @@ void details_row(const struct row *row)
 	put_fields(&line, &schema_row, attrs_of(row->attrs, row->len));
 	putchar('\n');
 	for (id = 0; id < schema_row.count; id++) {
-		if (schema_row.fields[id].type == FIELD_NEST)
+		if (schema_row.fields[id].type == FIELD_NEST && id != A(READ))
 			details_nest(row, id);
 	}
 }

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <math.h>
-#include <stdio.h>
 #include <yajl/yajl_gen.h>
-#include <yajl/yajl_parse.h>
+#include <yajl/yajl_tree.h>
 
-#include "core/command.h"
 #include "format/json.h"
-#include "format/object.h"
-#include "format/text.h"
+#include "lib/args.h"
+#include "lib/text.h"
 
 #define FLUSH_SIZE 65536
 
@@ -118,100 +115,72 @@ void json_bool(const char *key, bool value)
 	yajl_gen_bool(generator, value);
 }
 
-void json_null(const char *key)
-{
-	put_key(key);
-	yajl_gen_null(generator);
-}
-
 void json_string(const char *key, const char *text)
 {
 	char buffer[TEXT_MAX];
 
+	put_key(key);
 	if (!text) {
-		json_null(key);
+		yajl_gen_null(generator);
 		return;
 	}
-	put_key(key);
 	text = text_utf8(text, buffer);
 	put_string(text, strlen(text));
 }
 
-static int replay_null(void *unused)
+static void replay(const char *key, yajl_val value);
+
+static void replay_members(yajl_val object)
 {
-	return !yajl_gen_null(generator);
+	for_each(value, object->u.object.values, object->u.object.len)
+		replay(object->u.object.keys[value_at], value);
 }
 
-static int replay_bool(void *unused, int value)
+static void replay(const char *key, yajl_val value)
 {
-	return !yajl_gen_bool(generator, value);
-}
-
-static int replay_number(void *unused, const char *text, size_t len)
-{
-	return !yajl_gen_number(generator, text, len);
-}
-
-static int replay_string(void *unused, const unsigned char *text, size_t len)
-{
-	return !yajl_gen_string(generator, text, len);
-}
-
-/* The outermost object's members go into the one that is already open. */
-static int replay_open_object(void *level)
-{
-	return !(*(int *)level)++ || !yajl_gen_map_open(generator);
-}
-
-static int replay_close_object(void *level)
-{
-	return !--*(int *)level || !yajl_gen_map_close(generator);
-}
-
-static int replay_open_array(void *unused)
-{
-	return !yajl_gen_array_open(generator);
-}
-
-static int replay_close_array(void *unused)
-{
-	return !yajl_gen_array_close(generator);
+	put_key(key);
+	if (YAJL_IS_OBJECT(value)) {
+		yajl_gen_map_open(generator);
+		replay_members(value);
+		yajl_gen_map_close(generator);
+	} else if (YAJL_IS_ARRAY(value)) {
+		yajl_gen_array_open(generator);
+		for_each(one, value->u.array.values, value->u.array.len)
+			replay(NULL, one);
+		yajl_gen_array_close(generator);
+	} else if (YAJL_IS_NUMBER(value)) {
+		yajl_gen_number(generator, value->u.number.r,
+				strlen(value->u.number.r));
+	} else if (YAJL_IS_STRING(value)) {
+		put_string(value->u.string, strlen(value->u.string));
+	} else if (YAJL_IS_NULL(value)) {
+		yajl_gen_null(generator);
+	} else {
+		yajl_gen_bool(generator, YAJL_IS_TRUE(value));
+	}
 }
 
 /* To be indented or added to, an object must pass through the generator. */
-static void replay(const char *object, size_t len)
-{
-	static const yajl_callbacks callbacks = {
-		.yajl_null = replay_null,
-		.yajl_boolean = replay_bool,
-		.yajl_number = replay_number,
-		.yajl_string = replay_string,
-		.yajl_map_key = replay_string,
-		.yajl_start_map = replay_open_object,
-		.yajl_end_map = replay_close_object,
-		.yajl_start_array = replay_open_array,
-		.yajl_end_array = replay_close_array,
-	};
-	yajl_handle parser;
-	int level = 0;
-
-	parser = must(yajl_alloc(&callbacks, NULL, &level));
-	yajl_parse(parser, (const unsigned char *)object, len);
-	yajl_free(parser);
-}
-
 void json_field(const struct row *row, unsigned int id)
 {
-	const char *object;
 	size_t len;
+	yajl_val object = yajl_tree_parse(object_text(row, id, &len), NULL, 0);
 
-	object = object_text(row, id, &len);
-	replay(object, len);
+	replay_members(must(object));
+	yajl_tree_free(object);
 }
 
 void json_fields(const struct row *row)
 {
 	json_field(row, 0);
+}
+
+void json_rows(const char *key, const struct rows *rows)
+{
+	json_open_array(key);
+	for_each_row(row, rows)
+		json_row(row, NULL);
+	json_close_array();
 }
 
 int json_row(const struct row *row, void *unused)

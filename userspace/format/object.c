@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A row as the text of a JSON object.
+ *
+ * Rows are nearly all numbers under constant keys. Passing each through the
+ * JSON generator takes several times as long as all the rest of a listing,
+ * so it is given them in one piece, and only escapes the names that need it.
+ */
 #include <yajl/yajl_gen.h>
 
-#include "format/object.h"
-#include "format/text.h"
+#include "format/json.h"
+#include "lib/text.h"
 
 #define NO_PRIO 255
 
@@ -76,9 +82,9 @@ static char *put_enum(char *to, const struct schema *values, uint64_t value)
 	const struct field *name = schema_field(values, value);
 	char buffer[ENUM_NAME_MAX];
 
-	if (values == &schema_boolean)
+	if (values == &schemas[SCHEMA_BOOLEAN])
 		return stpcpy(to, value ? "true" : "false");
-	if (!name || values->upper)
+	if (!name || schema_is_upper(values))
 		return put_string(to, schema_name(values, value, buffer));
 	return put_key(to, name) - strlen(":");
 }
@@ -120,9 +126,7 @@ static inline char *put_value(char *to, const struct field *field,
 static noinline char *put_list(char *to, const struct field *field,
 			       const struct nlattr *first, struct attrs attrs)
 {
-	const struct nlattr *attr;
-
-	while ((attr = attrs_next(&attrs))) {
+	for_each_attr(attr, attrs) {
 		if (attr_id(attr) != attr_id(first))
 			continue;
 		if (attr < first)
@@ -141,16 +145,14 @@ static flatten char *put_members(char *to, const struct schema *set,
 				 struct attrs attrs)
 {
 	const struct schema known = *set;	/* no write can alias a copy */
-	const struct attrs all = attrs;
 	const struct field *field;
-	const struct nlattr *attr;
 
-	while ((attr = attrs_next(&attrs))) {
+	for_each_attr(attr, attrs) {
 		field = schema_field(&known, attr_id(attr));
 		if (!field)
 			continue;
 		if (field->multi) {
-			to = put_list(to, field, attr, all);
+			to = put_list(to, field, attr, attrs);
 		} else if (field->type == FIELD_NEST && set != &schema_row) {
 			/* An exposure's counters stand beside its source. */
 			to = put_members(to, field->detail, attrs_in(attr));
@@ -165,10 +167,8 @@ static flatten char *put_members(char *to, const struct schema *set,
 static char *put_one(char *to, struct attrs all, unsigned int id)
 {
 	const struct field *field = &schema_row.fields[id];
-	const struct nlattr *attr;
-	struct attrs attrs = all;
 
-	while ((attr = attrs_next(&attrs))) {
+	for_each_attr(attr, all) {
 		if (attr_id(attr) != id)
 			continue;
 		if (field->multi)
@@ -187,5 +187,6 @@ const char *object_text(const struct row *row, unsigned int id, size_t *len)
 	*to++ = '{';
 	to = id ? put_one(to, attrs, id) : put_members(to, &schema_row, attrs);
 	*len = put_end(to, '}') - text;
+	text[*len] = '\0';
 	return text;
 }

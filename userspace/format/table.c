@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
-#include "core/args.h"
 #include "format/table.h"
-#include "format/text.h"
+#include "lib/args.h"
+#include "lib/text.h"
 
 #define RANK_EMPTY 255
 
@@ -25,23 +21,23 @@ size_t terminal_width(void)
 	return size.ws_col ?: 80;
 }
 
-void table_column(struct table *table, const char *title, unsigned int flags)
-{
-	assert(table->column_count < TABLE_MAX_COLUMNS);
-	table->columns[table->column_count++] =
-		(struct table_column){ .title = title, .flags = flags };
-}
-
-void table_cell(struct table *table, const char *text)
+void table_cell(struct table *table, const char *title, unsigned int flags,
+		const char *text)
 {
 	char buffer[TEXT_MAX];
 
-	table->cells = grow(table->cells, table->cell_count, sizeof(char *));
-	table->cells[table->cell_count++] = !text || !*text ? NULL :
+	if (table->cell_count == table->column_count &&
+	    (!table->cell_count || strcmp(title, table->columns[0].title))) {
+		assert(table->column_count < TABLE_MAX_COLUMNS);
+		table->columns[table->column_count++] =
+			(struct table_column){ .title = title, .flags = flags };
+	}
+	*push(table->cells, table->cell_count) = !text || !*text ? NULL :
 		must(strdup(text_printable(text, buffer)));
 }
 
-void table_cellf(struct table *table, const char *format, ...)
+void table_number(struct table *table, const char *title, unsigned int flags,
+		  bool known, const char *format, ...)
 {
 	char text[TEXT_MAX];
 	va_list args;
@@ -49,7 +45,7 @@ void table_cellf(struct table *table, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	table_cell(table, text);
+	table_cell(table, title, flags | TABLE_RIGHT, known ? text : NULL);
 }
 
 static void measure(struct table *table, size_t index)
@@ -79,15 +75,14 @@ static void measure(struct table *table, size_t index)
 /* Hide spare columns until the rest fit. Returns the gap between columns. */
 static int fit(struct table *table, size_t room, unsigned int *hidden)
 {
-	struct table_column *column, *end, *spare;
+	struct table_column *spare;
 	size_t width, count;
 
-	end = table->columns + table->column_count;
 	for (;;) {
 		width = 0;
 		count = 0;
 		spare = NULL;
-		for (column = table->columns; column < end; column++) {
+		for_each_ptr(column, table->columns, table->column_count) {
 			if (!column->shown)
 				continue;
 			width += column->width;
@@ -143,9 +138,9 @@ void table_print(struct table *table)
 		print_line(table, table->cells + i, gap);
 	if (hidden)
 		printf("(%u more column%s in a wider terminal or a pipe)\n",
-		       hidden, hidden == 1 ? "" : "s");
+		       hidden, plural(hidden));
 	while (table->cell_count)
 		free(table->cells[--table->cell_count]);
 	free(table->cells);
-	table->cells = NULL;
+	*table = (struct table){};
 }

@@ -3,7 +3,7 @@
 #ifndef ROCETEL_TABLE_H
 #define ROCETEL_TABLE_H
 
-#include "core/util.h"
+#include "lib/util.h"
 
 enum {
 	TABLE_RIGHT	= BIT(0),
@@ -19,7 +19,7 @@ enum {
 
 #define TABLE_MAX_COLUMNS 48
 
-/* Start from all zeros, add the columns, then the cells, row by row. */
+/* Start from all zeros, and add the cells, row by row. */
 struct table {
 	struct table_column {
 		const char *title;
@@ -32,11 +32,13 @@ struct table {
 	size_t cell_count;
 };
 
-void table_column(struct table *table, const char *title, unsigned int flags);
-/* The text may be any bytes; NULL gives "-". */
-void table_cell(struct table *table, const char *text);
-void table_cellf(struct table *table, const char *format, ...) __printf(2, 3);
-/* Print the rows, if there are any, and free them. The columns stay. */
+/* The first row makes the columns. Text may be any bytes; NULL gives "-". */
+void table_cell(struct table *table, const char *title, unsigned int flags,
+		const char *text);
+/* A cell at the right of its column, which is "-" unless it is known. */
+void table_number(struct table *table, const char *title, unsigned int flags,
+		  bool known, const char *format, ...) __printf(5, 6);
+/* Print the rows, if there are any, and leave the table empty. */
 void table_print(struct table *table);
 
 /* $COLUMNS, or the terminal's width, or SIZE_MAX when piped. */

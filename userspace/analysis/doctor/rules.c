@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of rules, and what they share. */
+#include "analysis/doctor/rules.h"
+
+#define LARGEST_PACKET 4200
+
+enum scope {
+	ANY_PORT,
+	CABLED,		/* not a bond, whose members are judged instead */
+	CABLED_ROCE,	/* the same, and RoCE may pass through it */
+	COUNTS_ROCE,	/* has the RDMA counters, or a tap */
+	OWN_ROCE,	/* not a mirror, which may show only one way */
+};
+
+/* Among findings of one severity, causes come before their effects. */
+static const struct rule_spec {
+	const char *id;
+	enum scope scope;
+	rule_fn *judge;
+} rules[] = {
+	{ "pause-storm", CABLED, pause_storm },
+	{ "roce-on-lossy-priority", CABLED_ROCE, roce_on_lossy_priority },
+	{ "global-pause", CABLED, global_pause },
+	{ "pfc-on-all-priorities", CABLED, pfc_on_all_priorities },
+	{ "no-pfc-watchdog", CABLED, no_pfc_watchdog },
+	{ "not-ecn-capable", COUNTS_ROCE, not_ecn_capable },
+	{ "cnp-not-sent", OWN_ROCE, cnp_not_sent },
+	{ "cnp-ignored", OWN_ROCE, cnp_ignored },
+	{ "cnp-without-ecn", OWN_ROCE, cnp_without_ecn },
+	{ "slow-receiver", CABLED, slow_receiver },
+	{ "pfc-before-ecn", CABLED_ROCE, pfc_before_ecn },
+	{ "paused-by-fabric", CABLED, paused_by_fabric },
+	{ "ecn-too-eager", OWN_ROCE, ecn_too_eager },
+	{ "reordering", COUNTS_ROCE, reordering },
+	{ "packet-loss", ANY_PORT, packet_loss },
+	{ "receiver-not-ready", COUNTS_ROCE, receiver_not_ready },
+	{ "unseen-qps", OWN_ROCE, unseen_qps },
+	{ "no-rdma", CABLED, no_rdma },
+};
+
+struct finding *report(const struct rule *rule, enum severity severity,
+		       int prio)
+{
+	struct finding *finding;
+
+	finding = finding_add(rule->findings, rule->id, severity);
+	finding->port = rule->port->row;
+	finding->prio = prio;
+	return finding;
+}
+
+void cite_list(struct finding *finding, const struct tally *tally,
+	       const unsigned int *counter, bool zeros)
+{
+	for (; *counter; counter++) {
+		const struct rise *rise = &tally->rise[*counter];
+
+		if (!rise->nest || (!rise->count && !zeros))
+			continue;
+		if (!finding->from_hw && !finding->from_wire)
+			finding_figure(finding, "seconds",
+				       round(rise->seconds * 100) / 100);
+		finding_figure(finding, counter_key(*counter), rise->count);
+		finding->from_wire |= rise->nest == A(WIRE);
+		finding->from_hw |= rise->nest != A(WIRE);
+	}
+}
+
+static size_t qp_count(const struct port *port)
+{
+	return port->rdma ? port->rdma->qp_count : 0;
+}
+
+size_t qps_on(const struct port *port, int prio)
+{
+	size_t count = 0;
+
+	for_each(qp, port->rdma->qps, qp_count(port))
+		count += row_has(qp, A(DST)) && row_has(qp, A(PRIO)) &&
+			 (int)row_uint(qp, A(PRIO)) == prio;
+	return count;
+}
+
+/* The recorder has no past for a QP, so there its whole life counts. */
+static bool own_counter_rose(const struct row *qp, const unsigned int *counter)
+{
+	uint64_t total;
+
+	for (; *counter; counter++) {
+		row_value(qp, row_source(qp, *counter), *counter, &total);
+		if (qp->before ? row_rise(qp, BEST_SOURCE, *counter).count :
+				 total)
+			return true;
+	}
+	return false;
+}
+
+void name_jobs(const struct rule *rule, struct finding *finding)
+{
+	for_each(qp, rule->port->rdma->qps, qp_count(rule->port)) {
+		if (finding->prio == NO_PRIO || !row_has(qp, A(PRIO)) ||
+		    (int)row_uint(qp, A(PRIO)) == finding->prio)
+			finding_affects(finding, qp);
+	}
+}
+
+void name_jobs_by(const struct rule *rule, struct finding *finding,
+		  const unsigned int *counters)
+{
+	for_each(qp, rule->port->rdma->qps, qp_count(rule->port)) {
+		if (own_counter_rose(qp, counters))
+			finding_affects(finding, qp);
+	}
+	if (!finding->job_count)
+		name_jobs(rule, finding);
+}
+
+uint64_t packets_of(const struct tally *tally, unsigned int packets,
+		    unsigned int bytes)
+{
+	return knows(tally, packets) ? rise(tally, packets) :
+				       rise(tally, bytes) / LARGEST_PACKET;
+}
+
+bool counts_roce(const struct port *port)
+{
+	return knows(&port->all, C(TX_PACKETS)) ||
+	       knows(&port->all, C(TX_BYTES));
+}
+
+uint64_t roce_packets(const struct port *port)
+{
+	return packets_of(&port->all, C(RX_PACKETS), C(RX_BYTES)) +
+	       packets_of(&port->all, C(TX_PACKETS), C(TX_BYTES));
+}
+
+static bool in_scope(const struct port *port, enum scope scope)
+{
+	switch (scope) {
+	case CABLED:
+		return !port->has_members;
+	case CABLED_ROCE:
+		return !port->has_members && port->rdma;
+	case COUNTS_ROCE:
+		return port->rdma == port || row_uint(port->row, A(TAPPED));
+	case OWN_ROCE:
+		return port->rdma == port;
+	default:
+		return true;
+	}
+}
+
+static void report_unjudged(struct rule *rule, const char **reasons)
+{
+	struct finding *finding;
+	size_t i, j;
+
+	rule->id = "not-judged";
+	finding = report(rule, SEVERITY_INFO, NO_PRIO);
+	finding->checks = zeroed(ARRAY_SIZE(rules), sizeof(*finding->checks));
+	for (i = 0; i < ARRAY_SIZE(rules); i++) {
+		if (reasons[i])
+			finding->checks[finding->check_count++] = rules[i].id;
+	}
+	finding_figure(finding, "checks", finding->check_count);
+	for (i = 0; i < ARRAY_SIZE(rules); i++) {
+		if (!reasons[i])
+			continue;
+		say(finding, "%s%s (%s",
+		    finding->summary ? " " : "", reasons[i], rules[i].id);
+		for (j = i + 1; j < ARRAY_SIZE(rules); j++) {
+			if (!reasons[j] || strcmp(reasons[i], reasons[j]))
+				continue;
+			say(finding, ", %s", rules[j].id);
+			reasons[j] = NULL;
+		}
+		say(finding, ").");
+	}
+	advise(finding, "These have not passed. Check them on the switch.");
+}
+
+static void report_stale(struct rule *rule)
+{
+	struct finding *finding;
+
+	rule->id = "stale-counters";
+	finding = report(rule, SEVERITY_INFO, NO_PRIO);
+	finding_figure(finding, "age_ms", row_uint(rule->port->row, A(AGE_MS)));
+	say(finding, "The driver was not read in this time, so its counters were not judged.");
+	advise(finding, "Watch for longer. \"rocetel status\" says whether the driver is slow or failing.");
+}
+
+void apply_rules(const struct snapshot *shot, const struct port *port,
+		 struct findings *findings)
+{
+	const char *reasons[ARRAY_SIZE(rules)] = {};
+	struct rule rule = {
+		.shot = shot,
+		.port = port,
+		.dev = row_str(port->row, A(NETDEV)),
+		.findings = findings,
+	};
+	bool unjudged = false;
+	size_t i;
+
+	for_each_row(status, &shot->rows[STATUS])
+		row_value(status, A(PARAMS), A(PARAMS_STORM_MS),
+			  &rule.storm_ms);
+	for (i = 0; i < ARRAY_SIZE(rules); i++) {
+		rule.id = rules[i].id;
+		if (in_scope(port, rules[i].scope))
+			reasons[i] = rules[i].judge(&rule);
+		unjudged |= !!reasons[i];
+	}
+	if (port->stale)
+		report_stale(&rule);
+	else if (unjudged)
+		report_unjudged(&rule, reasons);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Rules: pure functions from a snapshot to findings. Their thresholds are
+ * explained in Documentation/findings.rst.
+ */
+#ifndef ROCETEL_RULES_H
+#define ROCETEL_RULES_H
+
+#include "analysis/doctor/ports.h"
+#include "analysis/finding.h"
+
+/* Fewer packets than this prove nothing. */
+#define ENOUGH_PACKETS 100
+
+/* A list of counters, which ends with 0. */
+#define LIST(...) ((const unsigned int[]){ __VA_ARGS__, 0 })
+
+/* One rule, applied to one port. */
+struct rule {
+	const char *id;
+	const struct snapshot *shot;
+	uint64_t storm_ms;
+	const struct port *port;
+	const char *dev;
+	struct findings *findings;
+};
+
+/* Each rule returns NULL, or why the port cannot be judged. */
+typedef const char *(rule_fn)(const struct rule *rule);
+
+/* settings.c, congestion.c, pauses.c and loss.c, in turn. */
+rule_fn roce_on_lossy_priority, pfc_on_all_priorities, global_pause,
+	no_pfc_watchdog, no_rdma, unseen_qps;
+rule_fn not_ecn_capable, ecn_too_eager, cnp_not_sent, cnp_ignored,
+	cnp_without_ecn;
+rule_fn pfc_before_ecn, slow_receiver, paused_by_fabric, pause_storm;
+rule_fn packet_loss, reordering, receiver_not_ready;
+
+void apply_rules(const struct snapshot *shot, const struct port *port,
+		 struct findings *findings);
+
+struct finding *report(const struct rule *rule, enum severity severity,
+		       int prio);
+/* Add to the evidence the rises that are known, or only those above 0. */
+void cite_list(struct finding *finding, const struct tally *tally,
+	       const unsigned int *counter, bool zeros);
+#define cite(finding, tally, ...) \
+	cite_list(finding, tally, LIST(__VA_ARGS__), true)
+#define cite_risen(finding, tally, ...) \
+	cite_list(finding, tally, LIST(__VA_ARGS__), false)
+/* Name the jobs that are, or may be, on the finding's priority. */
+void name_jobs(const struct rule *rule, struct finding *finding);
+/* Name only those whose own @counters rose, if there are any. */
+void name_jobs_by(const struct rule *rule, struct finding *finding,
+		  const unsigned int *counters);
+
+size_t qps_on(const struct port *port, int prio);
+/* A count of packets, or where only @bytes are known, the least it can be. */
+uint64_t packets_of(const struct tally *tally, unsigned int packets,
+		    unsigned int bytes);
+bool counts_roce(const struct port *port);
+uint64_t roce_packets(const struct port *port);
+bool is_losing(const struct port *port);
+/* Whether any pause passed; @known says whether the port counts them. */
+bool saw_pauses(const struct port *port, bool *known);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What doctor and ecmp conclude. */
+#ifndef ROCETEL_FINDING_H
+#define ROCETEL_FINDING_H
+
+#include "model/row.h"
+
+#define MAX_FIGURES	(COUNTERS + 8)
+#define MAX_JOBS	16
+#define NO_PRIO		(-1)
+
+/* The values are the monitoring plugins' exit statuses. */
+enum severity {
+	SEVERITY_INFO,
+	SEVERITY_WARNING,
+	SEVERITY_CRITICAL,
+};
+
+struct finding {
+	const char *id;
+	enum severity severity;
+	const struct row *port;		/* any row with the port's keys */
+	int prio;
+	char *place;			/* shown instead of the port */
+	char *summary, *advice;
+	bool from_hw, from_wire;
+
+	struct evidence {
+		const char *name;
+		double value;
+	} evidence[MAX_FIGURES];
+	size_t figure_count;
+
+	struct job {
+		const struct row *qp;	/* its first */
+		size_t qps;
+	} jobs[MAX_JOBS];
+	size_t job_count;
+	size_t other_qps;		/* of the jobs that did not fit */
+
+	const char *direction;		/* of a pause */
+	const char **checks;		/* rules that could not be applied */
+	size_t check_count;
+	const struct peer *peer;	/* for ecmp, or else NULL */
+	const struct link *link;
+};
+
+/* What tells one job from another. */
+static const unsigned int job_keys[] = { A(PID), A(COMM), A(OWNER), A(CGROUP) };
+
+/* The worst first. */
+struct findings {
+	struct finding **all;
+	size_t count;
+};
+
+struct finding *finding_add(struct findings *findings, const char *id,
+			    enum severity severity);
+/* Add to its summary, and to its advice. */
+#define say(finding, ...) append(&(finding)->summary, __VA_ARGS__)
+#define advise(finding, ...) append(&(finding)->advice, __VA_ARGS__)
+void finding_figure(struct finding *finding, const char *name, double value);
+/* Count a QP, which must outlive the finding, among those affected. */
+void finding_affects(struct finding *finding, const struct row *qp);
+
+size_t findings_count(const struct findings *findings, enum severity severity);
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choose samples, and pass them to one of the outputs. */
+#include "cmd/command.h"
+#include "cmd/history/history.h"
+#include "format/print.h"
+
+struct request {
+	struct filter filter;
+	const char *trace;
+	uint64_t since;
+	double last;
+	double period, duration;	/* 0 unless recording */
+	bool storm;
+};
+
+static void parse(struct request *request, struct args *args)
+{
+	bool recording = request->period;
+
+	while (args_left(args)) {
+		if (arg_is(args, "trace"))
+			request->trace = arg_text(args);
+		else if (recording && arg_is(args, "every"))
+			request->period = arg_seconds(args, 0.001, 1);
+		else if (recording && arg_is(args, "for"))
+			request->duration = arg_seconds(args, 0.01, 60);
+		else if (!recording && arg_is(args, "last"))
+			request->last = arg_seconds(args, 0.01, 1e7);
+		else if (!recording && arg_is(args, "storm"))
+			request->storm = true;
+		else if (!filter_parse(&request->filter, args,
+				       FILTER_PORT | FILTER_PRIO))
+			arg_unknown(args);
+	}
+}
+
+static bool is_wanted(const struct request *request, const struct row *sample)
+{
+	if (request->filter.given & FILTER_PRIO &&
+	    (!row_has(sample, A(PRIO)) ||
+	     row_uint(sample, A(PRIO)) != request->filter.prio))
+		return false;
+	return sample_end(sample) >= request->since &&
+	       (!request->storm || row_has(sample, A(STORM)));
+}
+
+static void stretch_add(struct stretch *stretch, const struct row *sample)
+{
+	if (!stretch->samples.count || sample_start(sample) < stretch->start)
+		stretch->start = sample_start(sample);
+	if (sample_end(sample) > stretch->end)
+		stretch->end = sample_end(sample);
+	rows_add(sample, &stretch->samples);
+}
+
+/* Overwritten samples must not be drawn as a quiet spell. Only a gap in the
+ * numbers shows them, so priorities are chosen here and not by the kernel.
+ */
+static void split(const struct request *request, const struct rows *samples,
+		  struct stretches *all)
+{
+	const struct row *last = NULL;
+	bool open = false;
+
+	for_each_row(sample, samples) {
+		open = open && row_same(sample, last, A(PORT_ID)) &&
+		       row_uint(sample, A(SEQ)) == row_uint(last, A(SEQ)) + 1;
+		last = sample;
+		if (!is_wanted(request, sample))
+			continue;
+		if (!open)
+			*push(all->stretch, all->count) = (struct stretch){};
+		open = true;
+		stretch_add(&all->stretch[all->count - 1], sample);
+	}
+}
+
+static void print_json(const struct stretches *all)
+{
+	json_open_array(NULL);
+	for_each_ptr(stretch, all->stretch, all->count) {
+		for_each_row(sample, &stretch->samples)
+			json_row(sample, NULL);
+	}
+	json_close_array();
+}
+
+static void draw_all(const struct request *request, const struct stretches *all)
+{
+	bool storm = false;
+
+	chart_init();
+	for_each(stretch, all->stretch, all->count) {
+		if (stretch_at)
+			putchar('\n');
+		history_draw(&stretch);
+		for_each_row(sample, &stretch.samples)
+			storm |= row_has(sample, A(STORM));
+	}
+	if (!all->count)
+		puts(request->storm ? "No storm is on record." :
+		     "No samples: no traffic, pause, mark or loss was seen.");
+	else if (storm && !request->storm)
+		puts("=== is kept around the last storm: see \"rocetel history storm\".");
+}
+
+static void fetch(struct request *request, struct stretches *all)
+{
+	struct filter ports = filter_only(&request->filter, FILTER_PORT);
+	struct snapshot shot = {};
+
+	if (request->period)
+		history_record(&ports, request->period, request->duration,
+			       &shot.rows[SAMPLES]);
+	else
+		input_check(input_open() ?:
+			    input_read(&shot, BIT(SAMPLES), &ports));
+	if (request->last && request->last < shot.time / 1e9)
+		request->since = shot.time - request->last * 1e9;
+	split(request, &shot.rows[SAMPLES], all);
+	snapshot_free(&shot);
+}
+
+static int run(struct request *request, struct args *args)
+{
+	struct stretches all = {};
+
+	parse(request, args);
+	fetch(request, &all);
+	if (request->trace && strcmp(request->trace, "-") &&
+	    !freopen(request->trace, "w", stdout)) {
+		options.json = false;
+		die("cannot write %s: %s", request->trace, strerror(errno));
+	}
+	if (request->trace)
+		history_trace(&all);
+	else if (options.json)
+		print_json(&all);
+	else
+		draw_all(request, &all);
+	while (all.count)
+		rows_free(&all.stretch[--all.count].samples);
+	free(all.stretch);
+	return 0;
+}
+
+static int show(struct args *args)
+{
+	return run(&(struct request){}, args);
+}
+
+static int record(struct args *args)
+{
+	return run(&(struct request){ .period = 0.01, .duration = 2 }, args);
+}
+
+COMMAND(history, .object = "history", .run = show,
+	.usage = FILTER_PORT_USAGE " [prio N]\n"
+		 "[last DURATION] [storm] [trace FILE]",
+	.summary = "Draw the flight recorder's pauses, marks, CNPs and loss",
+	.help = "  last        only this much of the past, as in 30, 500ms or 5m\n"
+		"  storm       only the stretch around each port's last storm\n"
+		"  trace       write a trace for Perfetto instead; - is stdout\n");
+
+COMMAND(history_record, .object = "history", .verb = "record", .run = record,
+	.usage = FILTER_PORT_USAGE " [prio N]\n"
+		 "[every PERIOD] [for DURATION] [trace FILE]",
+	.summary = "Sample fast for a while, and draw that",
+	.help = "  every       from 1ms to 1s; 10ms by default\n"
+		"  for         at most 60; 2 by default\n");

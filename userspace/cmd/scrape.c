@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/scrape.h"
+#include "format/prom.h"
+#include "model/ranking.h"
+
+const struct scrape_limits scrape_defaults = { .qps = 20, .owners = 200 };
+
+static const struct part {
+	const char *name;
+	enum kind kind;
+} parts[] = {
+	{ "ports", PORTS }, { "priorities", PRIORITIES },
+	{ "pollers", POLLERS }, { "owners", OWNERS }, { "qps", QPS },
+	{ "groups", SETS },
+};
+
+bool scrape_parse(struct scrape_limits *limits, struct args *args)
+{
+	if (arg_is(args, "top"))
+		limits->qps = arg_uint(args, 0, 1000);
+	else if (arg_is(args, "owners"))
+		limits->owners = arg_uint(args, 0, 10000);
+	else if (arg_is(args, "ports-only"))
+		limits->ports_only = true;
+	else
+		return false;
+	return true;
+}
+
+static int offer(const struct row *row, void *ranking)
+{
+	struct score score = congestion_score(row, false);
+
+	if (row_has(row, A(QPS_TOTAL)))
+		score.exposure = row_uint(row, A(QPS));
+	/* A set with one QP is that QP's own. */
+	else if (row_has(row, A(QPS)) && row_uint(row, A(QPS)) < 2)
+		return 0;
+	ranking_offer(ranking, row, score);
+	return 0;
+}
+
+/* Of owners, QPs and counter sets, only the most congested are listed. */
+static int read_part(enum kind kind, struct ranking *ranking, struct rows *rows)
+{
+	int err;
+
+	if (!kinds[kind].private)
+		return input_dump(kind, NULL, rows_add, rows);
+	if (!ranking->limit)
+		return 0;
+	err = kind == QPS ? input_congested(ranking->limit, offer, ranking) :
+			    input_dump(kind, NULL, offer, ranking);
+	ranking_take(ranking, rows);
+	return err;
+}
+
+static void put_gauge(FILE *out, const char *name, const char *help,
+		      uint64_t value)
+{
+	struct prom_family family = prom_family(out, "roce", name, help);
+
+	prom_sample(&family, "", PROM_LABELS(""), value, 0);
+}
+
+static void put_parts(FILE *out, const struct scrape_limits *limits)
+{
+	size_t i, count, omitted = 0;
+	bool success[ARRAY_SIZE(parts)];
+	struct prom_family family;
+
+	for (count = 0; count < ARRAY_SIZE(parts); count++) {
+		enum kind kind = parts[count].kind;
+		struct ranking ranking = {
+			.limit = kind == OWNERS ? limits->owners : limits->qps,
+		};
+		struct rows rows = {};
+
+		if (kinds[kind].private && limits->ports_only)
+			break;
+		success[count] = !read_part(kind, &ranking, &rows);
+		if (kind == OWNERS)
+			omitted = ranking.offered - rows.count;
+		metrics_of(out, kind, rows);
+	}
+	family = prom_family(out, "roce", "scrape_success",
+			     "This part of the scrape could be read.");
+	for (i = 0; i < count; i++)
+		prom_sample(&family, "",
+			    PROM_LABELS("part=\"", parts[i].name, "\","),
+			    success[i], 0);
+	if (!limits->ports_only && limits->owners)
+		put_gauge(out, "scrape_omitted_owners",
+			  "Owners left out by the limit.", omitted);
+}
+
+int scrape(FILE *out, const struct scrape_limits *limits)
+{
+	struct rows status = {};
+	int err;
+
+	/* A reload may give the family another number, so look it up anew. */
+	err = input_open() ?: input_dump(STATUS, NULL, rows_add, &status);
+	put_gauge(out, "up", "The rocetel module answered.", !err);
+	if (!err) {
+		metrics_of(out, STATUS, status);
+		put_parts(out, limits);
+	}
+	client_close();
+	return err;
+}

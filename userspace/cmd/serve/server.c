@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <microhttpd.h>
+#include <netdb.h>
+#include <signal.h>
+#include <sys/socket.h>
+
+#include "cmd/command.h"
+#include "cmd/scrape.h"
+
+#define MAX_CONNECTIONS	64
+#define MAX_REQUEST	16384
+#define MAX_SECONDS	10
+
+#define TEXT_TYPE	"text/plain; version=0.0.4; charset=utf-8"
+
+/* The library's own time-out restarts with each byte, and at its own limit it
+ * turns new clients away. Either would let slow clients shut out a scraper.
+ */
+static struct visit {
+	struct MHD_Connection *connection;
+	double began;
+} visits[MAX_CONNECTIONS];
+
+static size_t visit_count;
+static volatile sig_atomic_t stopping;
+
+static void forget(size_t index)
+{
+	memmove(&visits[index], &visits[index + 1],
+		(--visit_count - index) * sizeof(*visits));
+}
+
+/* The library sees the end of the stream, and closes the connection. */
+static void evict_oldest(void)
+{
+	const union MHD_ConnectionInfo *info;
+
+	info = MHD_get_connection_info(visits[0].connection,
+				       MHD_CONNECTION_INFO_CONNECTION_FD);
+	shutdown(info->connect_fd, SHUT_RDWR);
+	forget(0);
+}
+
+static void note_visit(void *unused, struct MHD_Connection *connection,
+		       void **context, enum MHD_ConnectionNotificationCode code)
+{
+	size_t i;
+
+	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+		if (visit_count == MAX_CONNECTIONS)
+			evict_oldest();
+		visits[visit_count].connection = connection;
+		visits[visit_count++].began = monotonic_seconds();
+		return;
+	}
+	for (i = 0; i < visit_count; i++) {
+		if (visits[i].connection == connection)
+			forget(i);
+	}
+}
+
+static enum MHD_Result reply(struct MHD_Connection *connection,
+			     unsigned int status, struct MHD_Response *response)
+{
+	enum MHD_Result result;
+
+	MHD_add_response_header(must(response), "Content-Type", TEXT_TYPE);
+	MHD_add_response_header(response, "Connection", "close");
+	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+		MHD_add_response_header(response, "Allow", "GET, HEAD");
+	result = MHD_queue_response(connection, status, response);
+	MHD_destroy_response(response);
+	return result;
+}
+
+static struct MHD_Response *signpost(void)
+{
+	static const char text[] = "rocetel serves GET /metrics\n";
+
+	return MHD_create_response_from_buffer(strlen(text), (void *)text,
+					       MHD_RESPMEM_PERSISTENT);
+}
+
+static struct MHD_Response *metrics(const struct scrape_limits *limits)
+{
+	static int last_err;
+	char *text = NULL;
+	size_t len;
+	FILE *out;
+	int err;
+
+	out = must(open_memstream(&text, &len));
+	err = scrape(out, limits);
+	if (ferror(out) || fclose(out))
+		must(NULL);
+	if (err != last_err)
+		warning("%s", err ? input_explain(err) :
+				    "the module answers again");
+	last_err = err;
+	return MHD_create_response_from_buffer(len, text,
+					       MHD_RESPMEM_MUST_FREE);
+}
+
+static enum MHD_Result answer(void *limits, struct MHD_Connection *connection,
+			      const char *url, const char *method,
+			      const char *version, const char *body,
+			      size_t *body_size, void **context)
+{
+	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
+		return reply(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
+			     signpost());
+	if (!strcmp(url, "/metrics"))
+		return reply(connection, MHD_HTTP_OK, metrics(limits));
+	return reply(connection,
+		     strcmp(url, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
+		     signpost());
+}
+
+/* ADDR:PORT, [ADDR]:PORT or :PORT. */
+static union endpoint parse_endpoint(const char *where)
+{
+	const char *colon = strrchr(where, ':') ?: "";
+	struct in6_addr address;
+	char host[64] = "::";
+	uint64_t port;
+
+	if (*colon && colon > where)
+		snprintf(host, sizeof(host), "%.*s", (int)(colon - where),
+			 where);
+	if (!*colon || !parse_uint(colon + 1, &port) || port > UINT16_MAX ||
+	    (strchr(where, ':') != colon && *where != '[') ||
+	    !address_parse(same_word(host, "localhost") ? "127.0.0.1" : host,
+			   &address))
+		die_usage("bad listen \"%.64s\": give an address and a port, as in 192.0.2.1:9873 or [::1]:9873",
+			  where);
+	return endpoint(&address, port, 0);
+}
+
+static int listen_on(const char *where, union endpoint *end)
+{
+	int fd, on = 1, off = 0, type = SOCK_STREAM | SOCK_NONBLOCK;
+	socklen_t len = sizeof(*end);
+
+	*end = parse_endpoint(where);
+	fd = socket(end->any.sa_family, type, 0);
+	/* Without IPv6, every address is the same zeros in IPv4's form. */
+	if (fd < 0 && errno == EAFNOSUPPORT && *where == ':') {
+		end->any.sa_family = AF_INET;
+		fd = socket(AF_INET, type, 0);
+	}
+	if (fd >= 0) {
+		setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof(off));
+	}
+	if (fd < 0 || bind(fd, &end->any, len) || listen(fd, SOMAXCONN) ||
+	    getsockname(fd, &end->any, &len))
+		die("cannot listen on %s: %s: choose another address or port with \"listen\"",
+		    where, strerror(errno));
+	return fd;
+}
+
+static void stop(int signal)
+{
+	stopping = true;
+}
+
+static int serve(struct args *args)
+{
+	struct scrape_limits limits = scrape_defaults;
+	const char *where = "127.0.0.1:9873";
+	struct MHD_Daemon *daemon;
+	char host[NI_MAXHOST], port[NI_MAXSERV];
+	union endpoint end;
+	int fd;
+
+	while (args_left(args)) {
+		if (arg_is(args, "listen"))
+			where = arg_text(args);
+		else if (!scrape_parse(&limits, args))
+			arg_unknown(args);
+	}
+	if (options.file)
+		input_open();
+	fd = listen_on(where, &end);
+	/* Its own limit leaves room for evicted connections yet to close. */
+	daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &limits,
+				  MHD_OPTION_LISTEN_SOCKET, fd,
+				  MHD_OPTION_NOTIFY_CONNECTION, note_visit,
+				  NULL,
+				  MHD_OPTION_CONNECTION_LIMIT,
+				  2 * MAX_CONNECTIONS,
+				  MHD_OPTION_CONNECTION_TIMEOUT, MAX_SECONDS,
+				  MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+				  (size_t)MAX_REQUEST, MHD_OPTION_END);
+	if (!daemon)
+		die("cannot start the HTTP server: raise the limits on memory and open files");
+	signal(SIGINT, stop);
+	signal(SIGTERM, stop);
+	signal(SIGPIPE, SIG_IGN);
+	getnameinfo(&end.any, sizeof(end), host, sizeof(host), port,
+		    sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV);
+	warning(strchr(host, ':') ? "serving http://[%s]:%s/metrics" :
+				    "serving http://%s:%s/metrics", host, port);
+	while (!stopping) {
+		if (MHD_run_wait(daemon, 1000) != MHD_YES)
+			die("the HTTP server failed: start it again");
+		while (visit_count &&
+		       monotonic_seconds() - visits[0].began > MAX_SECONDS)
+			evict_oldest();
+	}
+	MHD_stop_daemon(daemon);
+	return 0;
+}
+
+COMMAND(serve, .object = "serve", .run = serve,
+	.summary = "What \"rocetel serve\" runs");

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "format/print.h"
+
+#define PAGE_WIDTH	80
+#define LABEL_WIDTH	12
+
+static const char *const severities[] = { "info", "warning", "critical" };
+
+static const char *source_of(const struct finding *finding)
+{
+	if (finding->from_hw)
+		return finding->from_wire ? "hw,wire" : "hw";
+	return finding->from_wire ? "wire" : NULL;
+}
+
+/* Lines break between words, but not inside a quoted command. */
+static size_t word_len(const char *text)
+{
+	const char *quote = *text == '"' ? strchr(text + 1, '"') : NULL;
+	size_t len = quote ? quote - text : 0;
+
+	return len + strcspn(text + len, " ");
+}
+
+static void print_paragraph(const char *label, const char *raw)
+{
+	size_t width = fmin(terminal_width(), PAGE_WIDTH);
+	size_t len, column = LABEL_WIDTH - 1;
+	char buffer[TEXT_MAX];
+	const char *text;
+
+	if (!raw)
+		return;
+	printf("  %-*s", LABEL_WIDTH - 3, label);
+	for (text = text_printable(raw, buffer); *text; text += len) {
+		text += strspn(text, " ");
+		len = word_len(text);
+		if (column >= LABEL_WIDTH && column + 1 + len > width)
+			column = printf("\n%*s", LABEL_WIDTH - 1, "") - 1;
+		column += printf(" %.*s", (int)len, text);
+	}
+	putchar('\n');
+}
+
+static void print_evidence(const struct finding *finding)
+{
+	char *text = NULL;
+
+	for_each_ptr(figure, finding->evidence, finding->figure_count)
+		append(&text, figure->value == floor(figure->value) ?
+		       "%s=%.0f " : "%s=%.3g ", figure->name, figure->value);
+	if (source_of(finding))
+		append(&text, "(%s)", source_of(finding));
+	else if (text)
+		*strrchr(text, ' ') = '\0';
+	print_paragraph("evidence", text);
+	free(text);
+}
+
+static void print_jobs(const struct finding *finding)
+{
+	char buffer[TEXT_MAX];
+	char *text = NULL;
+
+	for_each_ptr(job, finding->jobs, finding->job_count)
+		append(&text, "%s%s (%zu QP%s)", text ? ", " : "",
+		       row_owner_text(job->qp, buffer) ?: "unknown", job->qps,
+		       plural(job->qps));
+	if (finding->other_qps)
+		append(&text, ", and %zu more QPs", finding->other_qps);
+	print_paragraph("jobs", text);
+	free(text);
+}
+
+static void print_finding(const struct finding *finding)
+{
+	char buffer[TEXT_MAX];
+
+	printf("\n%s: %s", severities[finding->severity], finding->id);
+	if (finding->place)
+		printf(" on %s", text_printable(finding->place, buffer));
+	else if (finding->port)
+		printf(" on %s", row_port_text(finding->port, buffer) ?: "-");
+	if (finding->prio != NO_PRIO)
+		printf(" prio %d", finding->prio);
+	putchar('\n');
+	print_paragraph("summary", finding->summary);
+	print_evidence(finding);
+	print_jobs(finding);
+	print_paragraph("advice", finding->advice);
+}
+
+void findings_print(const struct findings *findings)
+{
+	for_each(finding, findings->all, findings->count)
+		print_finding(finding);
+}
+
+static void put_evidence(const struct finding *finding)
+{
+	json_open_object("evidence");
+	for_each_ptr(figure, finding->evidence, finding->figure_count) {
+		if (figure->value == floor(figure->value) &&
+		    figure->value < 1e19)
+			json_uint(figure->name, figure->value);
+		else
+			json_double(figure->name, figure->value);
+	}
+	json_close_object();
+}
+
+static void put_jobs(const struct finding *finding)
+{
+	json_open_array("jobs");
+	for_each_ptr(job, finding->jobs, finding->job_count) {
+		json_open_object(NULL);
+		for_each(job_key, job_keys, ARRAY_SIZE(job_keys))
+			json_field(job->qp, job_key);
+		json_uint("qps", job->qps);
+		json_close_object();
+	}
+	json_close_array();
+	if (finding->other_qps)
+		json_uint("other_qps", finding->other_qps);
+}
+
+static void put_finding(const struct finding *finding, finding_fn *put_more)
+{
+	static const unsigned int keys[] = {
+		A(NETDEV), A(IFINDEX), A(NETNS), A(LINK),
+	};
+
+	json_open_object(NULL);
+	json_string("id", finding->id);
+	json_string("severity", severities[finding->severity]);
+	for_each(key, keys, finding->port ? ARRAY_SIZE(keys) : 0)
+		json_field(finding->port, key);
+	if (finding->prio != NO_PRIO)
+		json_uint("prio", finding->prio);
+	if (finding->direction)
+		json_string("direction", finding->direction);
+	if (finding->check_count) {
+		json_open_array("checks");
+		for_each(check, finding->checks, finding->check_count)
+			json_string(NULL, check);
+		json_close_array();
+	}
+	if (put_more)
+		put_more(finding);
+	if (source_of(finding))
+		json_string("source", source_of(finding));
+	put_evidence(finding);
+	if (finding->job_count)
+		put_jobs(finding);
+	json_string("summary", finding->summary);
+	json_string("advice", finding->advice);
+	json_close_object();
+}
+
+void findings_json(const struct findings *findings, const char *key,
+		   finding_fn *put_more)
+{
+	json_open_array(key);
+	for_each(finding, findings->all, findings->count)
+		put_finding(finding, put_more);
+	json_close_array();
+}
