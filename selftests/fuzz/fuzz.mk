@@ -14,4 +14,20 @@ fuzz: build/fuzz/parse
 	$< -runs=$(FUZZ_RUNS) -seed=$(FUZZ_SEED) -max_len=160 \
 		-dict=selftests/fuzz/frames.dict -artifact_prefix=build/fuzz/
 
-.PHONY: fuzz
+LOAD_RUNS ?= 2000000
+LOAD_SOURCES := selftests/fuzz/load.c userspace/cmd/ecmp/merge.c \
+	userspace/cmd/ecmp/print.c $(wildcard $(patsubst %,userspace/%/*.c, \
+	lib model input format analysis analysis/doctor analysis/ecmp))
+
+build/fuzz/load: $(LOAD_SOURCES) $(wildcard userspace/*/*.h userspace/*/*/*.h)
+	@mkdir -p $(@D)/documents
+	clang -O1 -g -D_GNU_SOURCE -Iuserspace -Iuapi -o $@ $(LOAD_SOURCES) \
+		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-lmnl -lyajl -lm
+
+fuzz-load: build/fuzz/load
+	$< -runs=$(LOAD_RUNS) -seed=$(FUZZ_SEED) -max_len=4096 -close_fd_mask=1 \
+		-artifact_prefix=build/fuzz/ build/fuzz/documents \
+		selftests/fuzz/documents
+
+.PHONY: fuzz fuzz-load
