@@ -4,12 +4,13 @@
 
 from lib import (ROCETEL, Skip, batch, check, cmd, eq, load, main, rocetel,
                  row, wait_until)
+from lib.mlx5 import Mlx5
 from lib.netns import add_netns
 from lib.simnic import RUNNING, SimNic
 
 
 def setup():
-    load(interval_ms=100, budget_permille=500)
+    load()
 
 
 def report_of(count, arguments=""):
@@ -21,7 +22,7 @@ def report_of(count, arguments=""):
 
 
 def test_no_rates():
-    nic = SimNic()
+    nic = Mlx5()
     nic.qps(2)
     nic.qps(40, dst="10.99.0.1")
     nic.qps(1, state="INIT")
@@ -37,7 +38,7 @@ def test_no_rates():
 def test_tracked_rates():
     if RUNNING < (6, 15):
         raise Skip("mlx5 counts a QP's bytes from Linux 6.15")
-    nic = SimNic()
+    nic = Mlx5()
     large, small, _ = nic.qps(3)
     wait_until(lambda: len(rocetel(f"qp show dst {nic.peer}")) == 3, "QPs")
     cmd(f"{ROCETEL} qp track dev {nic.name}")
@@ -45,7 +46,7 @@ def test_tracked_rates():
     nic.rate(qp=small, tx_bytes=10**7, tx_packets=10**4)
 
     def rated():
-        flows = rocetel("ecmp for 3")["flows"]
+        flows = rocetel("ecmp for 2")["flows"]
         eq([(flow["lqpn"], flow.get("elephant")) for flow in flows],
            [(large, True), (small, False)])
         check(3e10 < flows[0]["rate_bps"] < 5e10, flows[0])
@@ -54,7 +55,7 @@ def test_tracked_rates():
 
 
 def test_untraceable():
-    hidden, moved = SimNic("bnxt"), SimNic()
+    hidden, moved = SimNic("bnxt"), Mlx5()
     add_netns("pod")
     batch("ip", f"link set {moved.name} netns pod")
     batch("ip", [f"addr add {moved.addr}/24 dev {moved.name}",
@@ -70,7 +71,7 @@ def test_untraceable():
 
 def test_more_flows_than_a_run_traces():
     """The address is gone, so each flow that is tried ends at once."""
-    nic = SimNic()
+    nic = SimNic("ionic")
     nic.qps(260)
     report_of(260)
     cmd(f"ip addr flush dev {nic.name}")

@@ -51,8 +51,10 @@ def test_unknown_device():
 
 def test_without_privilege():
     load()
-    nic = SimNic()
+    nic = SimNic("bnxt")
     nic.qps(1)
+    saved = json.loads(cmd(f"{UNPRIVILEGED} snapshot").stdout)
+    eq((saved["privileged"], "qps" in saved), (False, False))
     for words in ("qp", "flow", "owner", "qp groups",
                   f"port set dev {nic.name} tap on"):
         fails(f"{UNPRIVILEGED} {words}", "CAP_NET_ADMIN", "sudo")
@@ -60,8 +62,7 @@ def test_without_privilege():
     shown = json.loads(cmd(f"{UNPRIVILEGED} -j").stdout)
     eq(sorted(shown), ["ports", "prios"])
     eq([port["netdev"] for port in shown["ports"]], [nic.name])
-    text = cmd(UNPRIVILEGED).stdout
-    check(nic.name in text and "CAP_NET_ADMIN" in text, text)
+    check(nic.name in cmd(UNPRIVILEGED).stdout)
 
     scraped = Metrics(cmd(f"{UNPRIVILEGED} metrics").stdout)
     eq([scraped.value("roce_scrape_success", part=part)

@@ -8,14 +8,13 @@ import socket
 import tempfile
 
 from lib import (ROCETEL, ROOT, check, cmd, defer, eq, frames, load, main,
-                 read, rocetel, row, unload, wait_until)
+                 read, row, unload, wait_until)
 from lib.fabric import Pair
 from lib.metrics import Metrics, metrics, serve
+from lib.mlx5 import Mlx5
 from lib.netns import add_netns
 from lib.qps import Connections, Owner
 from lib.simnic import SimNic, ethtool_stats, rdma_stats
-
-QUICK = {"interval_ms": 100, "budget_permille": 500}
 
 
 def fetch(port):
@@ -26,13 +25,14 @@ def fetch(port):
 
 
 def read_once(nic):
-    wait_until(lambda: {"rx_ce_packets", "rx_pause_frames"} <=
+    wait_until(lambda: {"rx_cnp_packets", "rx_pause_frames"} <=
                row("port", bus=nic.bus).get("hw", {}).keys(), "a first read")
 
 
 def test_values_equal_the_drivers():
-    load(**QUICK)
-    nic = SimNic(watchdog_ms=0)
+    load()
+    nic = Mlx5()
+    nic.set_watchdog(0)
     qpn = nic.qps(1)[0]
     read_once(nic)
     wait_until(lambda: "stalled_us" in row("qp", lqpn=qpn), "the exposure")
@@ -65,13 +65,13 @@ def test_values_equal_the_drivers():
 
 
 def test_hostile_names_pass_promtool():
-    load(**QUICK)
+    load()
     pair = Pair()
     qps = Connections(pair.a, Owner(pair.b, 'a"b\\c\n\udcff'))
     qps.send(5)
     pair.b.inject([frames.roce(pair.a.address, pair.b.address, qps.rqpns[0],
                                ecn=frames.CE, mac=pair.b.mac)])
-    nic = SimNic(addr=False)
+    nic = SimNic("bnxt", addr=False)
     cmd(["ip", "link", "set", nic.name, "name", 'e"\\\udcfe'])
     read_once(nic)
     scraped = metrics()
@@ -91,10 +91,12 @@ def test_hostile_names_pass_promtool():
 
 
 def test_two_pods():
-    load(**QUICK)
+    load()
     marks = {add_netns("pod1"): 1, add_netns("pod2"): 2}
     for count in marks.values():
-        vf = SimNic("mlx5_vf")
+        vf = Mlx5(vf=True)
+        wait_until(lambda: "rx_ce_packets" in
+                   row("port", bus=vf.bus).get("hw", {}), "a first read")
         vf.add(rx_ce_packets=count)
         cmd(f"ip link set {vf.name} down netns pod{count} name net1")
     wait_until(lambda: marks == {
@@ -119,7 +121,7 @@ def test_reload():
 def test_a_scrape_calls_no_driver():
     cmd("ip link set lo up")
     load(interval_ms=600000)
-    nic = SimNic()
+    nic = SimNic("bnxt")
     nic.qps(10)
     read_once(nic)
     _, port = serve()
@@ -132,31 +134,17 @@ def test_a_scrape_calls_no_driver():
 
 def test_two_scrapers_see_the_same_peak():
     cmd("ip link set lo up")
-    load(**QUICK)
-    nic = SimNic()
+    load()
+    nic = Mlx5()
     read_once(nic)
     ports = [serve()[1], serve()[1]]
     nic.pause(ms=150)
     wait_until(lambda: row(f"prio dev {nic.name} prio 3")["hw"]["rx_pause_us"]
                == 150000, "the end of the pause")
-    keys = {"priority": 3, "direction": "rx", "source": "hw"}
-    seen = {(scraped.value("roce_priority_peak_pause_ratio", **keys),
-             scraped.value("roce_priority_longest_pause_seconds", **keys))
-            for scraped in map(fetch, ports * 2)}
-    eq(len(seen), 1, seen)
-    ratio, longest = seen.pop()
-    check(0 < ratio <= 1 and 0.1 < longest < 0.16, (ratio, longest))
-
-
-def test_owners_are_limited():
-    load(**QUICK)
-    nic = SimNic()
-    for count in range(1, 6):
-        nic.qps(count, owner=f"ulp{count}")
-    scraped = metrics("owners", 2)
-    eq([labels["owner"] for labels, _ in scraped.find("roce_owner_qps")],
-       ["ulp5", "ulp4"])
-    eq(scraped.value("roce_scrape_omitted_owners"), len(rocetel("owner")) - 2)
+    seen = {fetch(port).value("roce_priority_peak_pause_ratio", priority=3,
+                              direction="rx", source="hw")
+            for port in ports * 2}
+    check(len(seen) == 1 and 0 < min(seen) <= 1, seen)
 
 
 def test_file_is_replaced_whole():

@@ -27,8 +27,8 @@ def measure():
 
 
 def test_many_qps():
-    load(interval_ms=200, budget_permille=500)
-    nic = SimNic()
+    load()
+    nic = SimNic("bnxt")
     last = nic.qps(FEW)[-1]
     wait_until(lambda: "stalled_us" in row(f"qp lqpn {last}"), "the exposure")
     wait_until(lambda: "derived" in row("prio", prio=3), "a first read")

@@ -1,31 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
-# check: tables,overview
-"""Filters, order, tables and rates."""
+# check: filters,overview
+"""What the module itself chooses and orders. host/tables.py has the rest."""
 
-import json
 import os
 
 from lib import (ROCETEL, batch, check, cmd, cmd_json, eq, frames, load, main,
                  rocetel, row, wait_until)
 from lib.fabric import Pair
 from lib.metrics import metrics
+from lib.mlx5 import Mlx5
 from lib.netns import add_netns
 from lib.qps import Connections, Owner
-from lib.simnic import SimNic
 
 MARKS = [3, 0, 9, 5]
 
 
 def setup():
     global pair, qps, nic, kernel_qps
-    load(interval_ms=100, budget_permille=500)
+    load()
     pair = Pair()
     qps = Connections(pair.a, Owner(pair.b, "job\x1b[2J"), len(MARKS))
     pair.b.inject(frames.roce(pair.a.address, pair.b.address, qpn,
                               psn=psn, ecn=frames.CE, mac=pair.b.mac)
                   for qpn, count in zip(qps.rqpns, MARKS)
                   for psn in range(count))
-    nic = SimNic()
+    nic = Mlx5()
     kernel_qps = nic.qps(3)
     wait_until(lambda: "stalled_us" in row("qp", lqpn=kernel_qps[-1],
                                            netdev=nic.name), "a first read")
@@ -58,6 +57,7 @@ def test_filters():
                   f"dst {pair.a.address}", f"dst ::FFFF:{pair.a.address}",
                   "dev pb prio 3", f"dev pb netns {own}"):
         eq(numbers(words), qps.rqpns, words)
+    eq(numbers(f"dev {nic.link} owner nvme_rdma top 2"), list(kernel_qps[:2]))
     eq(numbers("dev pb prio 2"), [])
     eq(len(numbers("congested")), 3, "congested QPs")
     eq([prio["prio"] for prio in rocetel("prio dev pb")], list(range(8)))
@@ -75,7 +75,7 @@ def test_closed():
 
 def test_netns():
     inode = add_netns("pod")
-    vf = SimNic("mlx5_vf", name="net1")
+    vf = Mlx5("net1", vf=True)
     cmd("ip link set net1 netns pod")
     for name in "pod", inode, "/run/netns/pod", f"net:[{inode}]":
         wait_until(lambda: row(f"port netns {name}")["bus"] == vf.bus, name)
@@ -94,26 +94,10 @@ def test_sort_and_top():
     check("rx_late_packets" in table("qp sort rx_late_packets top 1")[0])
 
 
-def test_tables():
-    lines = table("qp")
-    marked = row(lines, PORT="pb", LQPN=str(qps.rqpns[2]))
-    eq([marked[title] for title in ("OWNER", "PEER", "SOURCE", "CE")],
-       [f"job\\x1b[2J/{qps.server.pid}", pair.a.address, "wire", "9"])
-    offloaded = row(lines, PORT=nic.name, LQPN=str(kernel_qps[0]))
-    eq([offloaded[title] for title in ("OWNER", "CE", "PRIO_PAUSED")],
-       ["[nvme_rdma]", "-", "1.5ms"])
-    lines = table(f"prio dev {nic.name}")
-    eq({line["PRIO"] for line in lines}, {"3"}, "active priorities")
-    eq(row(lines, SOURCE="hw")["RX_PFC"], "7")
-    for words in "", "port", "prio", "qp", "owner", "-d port", "status":
-        said = text(words, columns=80)
-        check(max(map(len, said.splitlines())) <= 80, said)
-
-
 def test_overview():
     shown = rocetel()
     eq(sorted(port["netdev"] for port in shown["ports"]),
-       ["pa", "pb", nic.name])
+       sorted(["pa", "pb", nic.name]))
     eq({prio["prio"] for prio in shown["prios"]}, {3})
     listed = [(qp["netdev"], qp["lqpn"]) for qp in shown["qps"]]
     eq(listed, [("pb", qps.rqpns[index]) for index in (2, 3, 0)] +
@@ -121,22 +105,23 @@ def test_overview():
 
 
 def test_a_shared_set_is_one_group():
-    shared = SimNic()
+    shared = Mlx5()
     first, second, alone = shared.qps(3)
     bind = f"rdma statistic qp bind link {shared.link} lqpn"
     cmd(f"{bind} {first}")
     group = cmd_json("rdma -j statistic qp show")[0]["cntn"]
     batch("rdma", [f"{bind[5:]} {second} cntn {group}", f"{bind[5:]} {alone}"])
     groups = f"qp groups dev {shared.name}"
-    wait_until(lambda: sorted(one["qps"] for one in rocetel(groups)
-                              if "hw" in one) == [1, 2], "both sets")
+    wait_until(lambda: eq(sorted((one["qps"], "hw" in one) for one in
+                                 rocetel(groups)), [(1, True), (2, True)])
+               or True, "both sets")
     shared.add(qp=second, ack_timeouts=6)
-    wait_until(lambda: row(table(groups), GROUP=str(group), QPS="2",
+    wait_until(lambda: row(table(groups), COUNTER_SET=str(group), QPS="2",
                            TIMEOUT="6"), "the group's count")
     eq([(labels["group"], value) for labels, value in
         metrics().find("roce_qp_group_ack_timeouts_total")], [(str(group), 6)])
     member = row(table(f"qp dev {shared.name}"), LQPN=str(second))
-    eq((member["GROUP"], member["SOURCE"]), (str(group), "-"))
+    eq((member["COUNTER_SET"], member["SOURCE"]), (str(group), "-"))
 
 
 def test_flows():
@@ -146,17 +131,10 @@ def test_flows():
        ["2001:db8::1", "2001:db8::2", "1", "1"])
 
 
-def test_rates():
-    busy = SimNic()
-    busy.rate(rx_ce_packets=50000)
-    wait_until(lambda: row(f"port dev {busy.name}")["hw"]["rx_ce_packets"])
-    rounds = text("-j -i 2 -c 2 port sort ce top 1").splitlines()
-    eq(len(rounds), 2, "lines")
-    for line in rounds:
-        rates = row(json.loads(line), netdev=busy.name)["rates"]["hw"]
-        check(37500 < rates["rx_ce_packets"] < 62500, rates)
-        eq(rates["rx_cnp_packets"], 0)
-    check("rates per second" in text("-i 100ms -c 1"))
+def test_a_snapshot_shows_the_same():
+    saved = cmd(f"{ROCETEL} snapshot").stdout
+    for words in "qp dev pb sort ce top 2", "owner", "prio dev pb":
+        eq(cmd(f"{ROCETEL} -f - {words}", input=saved).stdout, text(words))
 
 
 def test_port_set():

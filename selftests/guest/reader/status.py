@@ -20,20 +20,20 @@ def says(*words):
 
 def test_module_and_sources():
     began = time.time()
-    load(interval_ms=200)
-    nic = SimNic()
+    load(max_flows=200)
+    nic = SimNic("bnxt")
     status = rocetel("status")
     check(began - 1 < status["epoch"] < time.time() + 1, status["epoch"])
-    eq(status["params"]["interval_ms"], 200)
+    eq(status["params"]["max_flows"], 200)
     eq(status["hints"], [])
     eq(row(status["pollers"], reader="netdev")["netdev"], nic.name)
-    says(nic.name, "rdma", "mlx5")
+    says(nic.name, "rdma", "bnxt")
     says("cost:", "of a core")
 
 
 def test_failing_device():
-    load(interval_ms=100)
-    nic = SimNic()
+    load()
+    nic = SimNic("ice")
     nic.fault("port_stats", error=errno.EIO)
     says(nic.name, "fails", "dmesg")
     check(nic.name in rocetel("status")["hints"][0])
@@ -42,12 +42,12 @@ def test_failing_device():
 
 def test_full_table():
     load(max_qps=2)
-    SimNic().qps(5)
+    SimNic("bnxt").qps(5)
     says("QPs", "higher max_qps")
 
 
 def test_unmapped_names():
-    load(interval_ms=100)
+    load()
     nic = SimNic("unknown", ethtool=[("odd_pfc_pause_rx", 1), ("other", 2)])
     says(nic.name, "no table maps odd_pfc_pause_rx")
 

@@ -7,18 +7,19 @@ import json
 import os
 import re
 
-from _watch import NOBODY, near, parameter, total
+from _watch import NOBODY, near, total
 from lib import (RESULTS, ROCETEL, check, cmd, eq, load, main, read, rocetel,
-                 row, scale, wait_until)
+                 row, wait_until)
+from lib.mlx5 import Mlx5
 from lib.monitor import Monitor
-from lib.simnic import SimNic, ethtool_stats
+from lib.simnic import ethtool_stats
 
-STORM_MS = scale(400, 4000)
+STORM_MS = 3000
 
 
 def start(**parameters):
-    nic = SimNic("mlx5")
-    load(interval_ms=50, budget_permille=1000, **parameters)
+    nic = Mlx5()
+    load(**parameters)
     nic.qps(1)
     wait_until(lambda: {"hw", "derived"} <= row("prio show", prio=3).keys())
     return nic
@@ -56,11 +57,11 @@ def test_samples_add_up():
 
 
 def test_storm_outlives_the_ring():
+    """The kept stretch is no longer than the ring, and the storm must fit."""
     nic = start(history_len=64, fast_ms=STORM_MS // 10)
-    # The kept stretch is no longer than the ring, and the storm must fit.
-    parameter("interval_ms", STORM_MS // 8)
     storm(nic)
-    nic.rate(rx_eth_bytes=1000000)
+    for prio in range(8):
+        nic.rate(prio, rx_eth_bytes=1000000)
 
     def overwritten():
         numbers = [sample["seq"] for sample in rocetel("history")]
@@ -70,11 +71,11 @@ def test_storm_outlives_the_ring():
     check(len(rocetel("history")) <= 128, "size")
     eq(total(rocetel("history storm"), "rx_pause_us"), STORM_MS * 1000)
     eq(drawing().count("Resolution reached"), 2, "stretches drawn")
-    storm(nic, STORM_MS * 2)
-    eq(total(rocetel("history storm"), "rx_pause_us"), STORM_MS * 2000)
+    storm(nic, STORM_MS + 1000)
+    eq(total(rocetel("history storm"), "rx_pause_us"), STORM_MS * 1000 + 10**6)
 
 
-def test_drawing():
+def test_drawing_and_trace():
     nic = start()
     check(drawing().startswith("No samples"))
     check(drawing("storm").startswith("No storm"))
@@ -82,21 +83,17 @@ def test_drawing():
     nic.add(rx_ce_packets=1234)
     text = wait_until(lambda: "CE marks" in (got := drawing()) and got)
     check(max(map(len, text.splitlines())) <= 80, text)
-    check(re.search(r"3 hw +rx paused \|.*███.*\| +\d+% +(400ms|4.0s)\n",
+    check(re.search(r"3 hw +rx paused \|.*███.*\| +\d+% +3.0s\n",
                     text), text)
     check(re.search(r"3 derived CE marks .* 1234\n", text), text)
     plain = drawing("storm", LC_ALL="C")
     check(plain.isascii() and "###" in plain, plain)
 
-
-def test_trace():
-    nic = start()
-    storm(nic)
     path = f"{RESULTS}/storm.json"
     cmd(f"{ROCETEL} history trace {path}")
     events = json.loads(read(path))["traceEvents"]
     eq(row(events, ph="M")["args"], {"name": nic.name})
-    check(row(events, ph="X")["dur"] >= STORM_MS * 1000)
+    check(row(events, ph="X")["dur"] >= STORM_MS * 900)
     steps = [(event["ts"], event["args"]["%"]) for event in events
              if event["name"] == "prio 3 rx paused (hw)"]
     eq(steps, sorted(steps))

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Doctor on snapshots from the real mlx5 drivers: faults, and near misses."""
+
+from lib import check, eq, main, row
+from lib.snapshots import ask, run, scene
+
+WARNING, CRITICAL = "warning", "critical"
+
+
+def alarms(findings):
+    found = {}
+    for finding in findings:
+        check(finding["summary"] and finding["advice"] and finding["evidence"],
+              finding)
+        if finding["severity"] != "info":
+            found.setdefault(finding["netdev"], {})[finding["id"]] = \
+                finding["severity"]
+    return found
+
+
+def judge(name, **want):
+    """Only these NICs have alarms, by a watch and by the recorder alike."""
+    snapshot = scene(name)
+    want = {nic: {found: WARNING} if isinstance(found, str) else found
+            for nic, found in want.items()}
+    watched, recorded = (ask(snapshot, f"doctor {words}")
+                         for words in ("", "last 3"))
+    eq(alarms(watched), want, "a watch")
+    eq(*([(one["netdev"], one["id"], one["severity"], one.get("checks"))
+          for one in findings] for findings in (recorded, watched)),
+       "the recorder")
+    ranks = [("info", WARNING, CRITICAL).index(one["severity"])
+             for one in watched]
+    eq(ranks, sorted(ranks, reverse=True), "the order of severities")
+    eq(run(snapshot, "doctor", check=False).returncode, ranks[0], "status")
+    return watched
+
+
+def test_healthy_host():
+    for finding in judge("healthy"):
+        eq(finding["checks"], ["not-ecn-capable", "reordering"])
+    eq(run(scene("healthy"), "doctor").stdout.splitlines()[0],
+       "OK: 0 critical, 0 warning, 8 info on 8 ports")
+
+
+def test_classes():
+    lossy = "roce-on-lossy-priority"
+    findings = judge("classes", lossy=lossy, untrusting=lossy,
+                     no_pfc_losing={lossy: WARNING, "packet-loss": WARNING})
+    finding = row(findings, id=lossy, netdev="lossy")
+    eq((finding["prio"], finding["jobs"]),
+       (0, [{"owner": "ko2iblnd", "qps": 2}]))
+    check("traffic class 106" in finding["advice"], finding)
+    check("dev untrusting dscp-prio 26:3" in
+          row(findings, id=lossy, netdev="untrusting")["advice"])
+    eq(row(findings, id=lossy, netdev="no_pfc")["severity"], "info")
+
+
+def test_ecn():
+    findings = judge("ecn", unmarked="pfc-before-ecn", eager="ecn-too-eager")
+    eq(row(findings, id="pfc-before-ecn")["prio"], 3)
+    load = row(findings, id="ecn-too-eager")["evidence"]["load"]
+    check(0.06 < load < 0.07, f"a load of {load}, for 0.064")
+
+
+def test_cnps():
+    findings = judge("cnps", silent="cnp-not-sent", ignoring="cnp-ignored",
+                     restarting="cnp-without-ecn",
+                     unprompted="cnp-without-ecn")
+    eq(row(findings, id="cnp-not-sent")["evidence"]["tx_cnp_packets"], 0)
+
+
+def test_pauses():
+    storm = {"pause-storm": CRITICAL}
+    findings = judge("pauses", heavy_tx="slow-receiver", stuck=storm,
+                     heavy_rx="paused-by-fabric", fired=storm)
+    for name, way in ("slow-receiver", "tx"), ("paused-by-fabric", "rx"):
+        finding = row(findings, id=name)
+        eq((finding["prio"], finding["direction"]), (3, way))
+        check(0.28 < finding["evidence"]["paused_share"] < 0.32, finding)
+
+
+def test_loss():
+    findings = judge("loss", naks="packet-loss", discarding="packet-loss",
+                     failing={"packet-loss": CRITICAL},
+                     not_ready="receiver-not-ready")
+    check("dcb buffer" in
+          row(findings, id="packet-loss", netdev="discarding")["advice"])
+    check("here" in row(findings, id="receiver-not-ready")["summary"])
+    eq(row(findings, id="unseen-qps", severity="info")["netdev"], "devx")
+
+
+def test_bond():
+    ports = scene("bond")["ports"]
+    eq([port.get("master", port["netdev"]) for port in ports], ["bond0"] * 3)
+    member = [port["netdev"] for port in ports if "master" in port][1]
+    findings = judge("bond", **{member: "paused-by-fabric"})
+    job, = row(findings, id="paused-by-fabric")["jobs"]
+    eq((job["comm"], job["qps"]), ("train", 3))
+    eq(alarms(ask(scene("bond"), "doctor dev bond0")), alarms(findings))
+
+
+def test_an_unread_driver_has_not_passed():
+    snapshot = scene("healthy")
+    port = snapshot["ports"][2]
+    port["before"]["read"]["rdma_us"] = port["read"]["rdma_us"]
+    eq(row(ask(snapshot, "doctor"), netdev=port["netdev"])["id"],
+       "stale-counters")
+    eq(run(snapshot, "doctor", check=False).returncode, 3)
+
+
+def test_an_overwritten_past_does_not_thin_out_rates():
+    finding = row(ask(scene("pauses"), "doctor last 1h dev heavy_rx"),
+                  id="paused-by-fabric")
+    check(finding["evidence"]["seconds"] < 10 and
+          0.28 < finding["evidence"]["paused_share"] < 0.32, finding)
+
+
+def test_a_storm_older_than_the_peak_is_found():
+    snapshot = scene("pauses")
+    for prio in snapshot["prios"]:
+        prio.pop("peak", None)
+    stuck = [sample["counters"] for sample in snapshot["samples"]
+             if sample["netdev"] == "stuck"
+             and sample["counters"].get("rx_pause_us")]
+    for counters in stuck[2:]:
+        counters["rx_pause_us"] = 0
+    found = alarms(ask(snapshot, "doctor last 1h"))
+    eq((found["stuck"], found["heavy_rx"]),
+       ({"pause-storm": CRITICAL}, {"paused-by-fabric": WARNING}))
+
+
+main()
