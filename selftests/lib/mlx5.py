@@ -93,7 +93,7 @@ class Mlx5:
         self.name = self.ibdev = self.link = ""
         self._rates: dict[tuple[int | None, str, int], int] = {}
         self._faults: set[str] = set()
-        self._jobs: dict[int, Owner] = {}
+        self._jobs: dict[int, Owner | None] = {}
         self._neighbours: set[tuple[str, str]] = set()
         self._extended = speed not in firmware.MODES
         self._gone = False
@@ -319,9 +319,9 @@ class Mlx5:
         first = int(read(f"{self._folder}/next_qpn"))
         qpns = range(first, first + count)
         rqpn = rqpn or first + 0x10000
+        self._jobs.update(dict.fromkeys(qpns, job))
         if job:
             check(job.create(count, kind) == list(qpns), "QP numbers")
-            self._jobs.update(dict.fromkeys(qpns, job))
             if state != "RESET":
                 self._know_neighbour(job, dst or self.peer)
                 job.connect(qpns, dst or self.peer, range(rqpn, rqpn + count),
@@ -337,8 +337,9 @@ class Mlx5:
     def destroy(self, qpns: range | int) -> None:
         span = qpns if isinstance(qpns, range) else [qpns]
         self._stop_rates(span)
-        for qpn in self._jobs.keys() & span:
-            self._jobs.pop(qpn).destroy([qpn])
+        for job, own in itertools.groupby(span, self._jobs.get):
+            if job:
+                job.destroy(own)
         write(KERNEL_QPS, f"{self.ibdev} destroy {span[0]} {span[-1]}")
 
     def fail_qp(self, qpn: int, silently: bool = True) -> None:
@@ -347,8 +348,8 @@ class Mlx5:
         if silently:
             self.add(qp=qpn, ack_timeouts=8, retries_exceeded=1)
             self.raw("set", {"qp.state": QPC_STATE_ERR}, qp=qpn)
-        elif qpn in self._jobs:
-            self._jobs[qpn].move([qpn], "ERR")
+        elif job := self._jobs.get(qpn):
+            job.move([qpn], "ERR")
         else:
             write(KERNEL_QPS, f"{self.ibdev} fail {qpn} {qpn}")
 

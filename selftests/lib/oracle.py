@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """What rocetel should show, worked out from a driver's own names and values.
 
-It uses the simulated NIC's profiles and not the module's tables, so the two
-check each other.
+It uses the simulated NIC's profiles and the list of mlx5's names below, and not
+the module's tables, so the two check each other.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
-from .simnic_profiles import PROFILES, List, Profile, Stat, Version
+from .simnic_profiles import LINK, PFC, PROFILES, List, Stat, stats
 
 # A priority, or None for the port, and a counter.
 Key = tuple[int | None, str]
@@ -24,6 +24,30 @@ for _way in "rx", "tx":
         ("pause_begins", "pause_transitions"),
         ("pause_ends", "pause_transitions"), ("link_pause_ends", ""))})
 
+MLX5 = stats(List.ETHTOOL, """
+    {d}_vport_rdma_unicast_packets={d}_packets
+    {d}_vport_rdma_unicast_bytes={d}_bytes
+    {d}_vport_rdma_multicast_packets={d}_packets:multicast
+    {d}_vport_rdma_multicast_bytes={d}_bytes:multicast
+    {d}_packets_phy={d}_eth_packets {d}_bytes_phy={d}_eth_bytes
+    {d}_prio{p}_packets={d}_eth_packets {d}_prio{p}_bytes={d}_eth_bytes
+    rx_discards_phy=rx_discards rx_prio{p}_discards=rx_discards
+    {d}_prio{p}_pause=%s {d}_prio{p}_pause_duration={d}_pause_us
+    rx_prio{p}_pause_transition=rx_pause_ends
+    {d}_pause_ctrl_phy=%s {d}_global_pause_duration={d}_link_pause_us
+    tx_pause_storm_warning_events=pause_storm_warnings
+    tx_pause_storm_error_events=pause_storm_errors
+    """ % (PFC, LINK)) + stats(List.PORT, """
+    out_of_buffer=rx_out_of_buffer out_of_sequence=rx_out_of_sequence
+    duplicate_request=rx_duplicates rnr_nak_retry_err=rx_rnr_naks
+    packet_seq_err=rx_seq_naks implied_nak_seq_err=rx_implied_naks
+    local_ack_timeout_err=ack_timeouts roce_slow_restart_cnps=slow_restart_cnps
+    req_transport_retries_exceeded=retries_exceeded
+    req_rnr_retries_exceeded=rnr_retries_exceeded
+    rp_cnp_ignored=rx_cnp_ignored rp_cnp_handled=rx_cnp_packets
+    np_ecn_marked_roce_packets=rx_ce_packets np_cnp_sent=tx_cnp_packets
+    rx_icrc_encapsulated=rx_icrc_errors""")
+
 
 def counter_of(event: str) -> str:
     """The counter that an event belongs to. One ending in _ is none."""
@@ -31,15 +55,13 @@ def counter_of(event: str) -> str:
 
 
 @cache
-def _makers() -> list[tuple[str, Callable[[Version], Profile]]]:
-    return [(make(SPELLINGS_OF[0]).driver, make) for make in PROFILES.values()]
-
-
-@cache
 def _known_stats(driver: str) -> list[Stat]:
-    return [stat for name, make in _makers() if name == driver
+    if driver == "mlx5_core":
+        return MLX5
+    return [stat for make in PROFILES.values()
+            if make(SPELLINGS_OF[0]).driver == driver
             for kernel in SPELLINGS_OF for stat in make(kernel).stats
-            if stat.events[0] and not stat.optional and not stat.of_queue]
+            if stat.events[0] and not stat.of_queue]
 
 
 def _counters(stat: Stat) -> Iterable[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .ktap import TYPE_CHECKING, wait_until
+from .ktap import TYPE_CHECKING, check, wait_until
 from .reader import has, rocetel, row
 
 if TYPE_CHECKING:
@@ -34,13 +34,18 @@ def counters(find: Callable[[], Any], source: str = "hw",
 def next_reads(nic: Any, count: int = 2) -> None:
     """Wait for each of a NIC's pollers to end so many reads, well or not. The
     first may have begun before this call."""
-    def ended() -> dict[str, int]:
-        return {each["reader"]: each.get("reads", 0) + each.get("errors", 0)
-                for each in rocetel("status")["pollers"]
-                if each.get("netdev") == nic.name
-                and each["reader"] in ("netdev", "rdma")}
+    before: dict[str, int] = {}
 
-    before = wait_until(ended, f"{nic.name}'s pollers")
-    wait_until(lambda: all(now >= before.get(reader, 0) + count
-                           for reader, now in ended().items()),
-               f"reads of {nic.name}", interval=0.2)
+    def probe() -> bool:
+        pollers = [each for each in rocetel("status")["pollers"]
+                   if each.get("netdev") == nic.name
+                   and each["reader"] in ("netdev", "rdma")]
+        ended = {each["reader"]: each.get("reads", 0) + each.get("errors", 0)
+                 for each in pollers}
+        if not before:
+            before.update(ended)
+        check(all(now >= before.get(reader, 0) + count
+                  for reader, now in ended.items()), pollers)
+        return bool(pollers)
+
+    wait_until(probe, f"reads of {nic.name}", interval=0.2)
