@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Dead or slow firmware holds up nothing but its own NIC's figures."""
+# slow: slow_firmware_and_a_sound_neighbour,commands_in_a_poll
+import subprocess
+import time
+
+from lib import check, cmd, eq, load, main, note, rocetel, scale, wait_until
+from lib.metrics import metrics
+from lib.mlx5 import Mlx5, load_drivers
+from lib.polls import counters, next_reads, poller, port
+
+
+def networking_works():
+    try:
+        cmd("ip link set lo up", timeout=scale(5, 15))
+    except subprocess.TimeoutExpired:
+        check(False, "ip link is blocked")
+
+
+def test_dead_firmware():
+    """One command's time-out outlasts the limit on ip."""
+    nic = Mlx5(timeout_ms=scale(5000, 20000))
+    load()
+    counters(lambda: port(nic), rx_bytes=0)
+    next_reads(nic)
+    nic.alive(False)
+    for _ in range(4):
+        time.sleep(1)
+        networking_works()
+    wait_until(lambda: not metrics().value("roce_poller_healthy",
+                                           port=nic.name, reader="netdev"),
+               "the poller to be unhealthy")
+    networking_works()
+    nic.alive(True)
+
+
+def test_slow_firmware_and_a_sound_neighbour():
+    slow, sound = Mlx5(), Mlx5()
+    load()
+    next_reads(slow)
+    slow.fault("QUERY_VPORT_COUNTER", ms=12000, times=1)
+    wait_until(slow.stalled, "the command")
+    networking_works()
+    sound.add(rx_xoff_frames=3, rx_ce_packets=4)
+    counters(lambda: port(sound), rx_pause_frames=3, rx_ce_packets=4)
+    wait_until(lambda: poller(slow, "netdev")["poll_state"] == "hung", "hung")
+    check(slow.stalled(), "the sound NIC was read only after the stall")
+
+
+def test_commands_in_a_poll():
+    nic = Mlx5()
+    load()
+    next_reads(nic)
+    commands, reads = nic.commands(), poller(nic, "netdev")["reads"]
+    next_reads(nic, 5)
+    each = ((nic.commands() - commands) /
+            (poller(nic, "netdev")["reads"] - reads))
+    note(f"{each:.1f} commands for each poll, with RDMA and settings")
+    check(each <= 25, each)
+    eq(rocetel("status")["losses"]["poll_errors"], 0)
+
+
+main(load_drivers)
