@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-# boot: nr_cpus=1
-# timeout: 240
+# slow: marking_is_no_alarm,lost_resends_are_not_reordering,tapped_pauses
+# guest: icount
+# timeout: 600
 # only: 6.1 6.12 racy
 """Plant faults in the Soft-RoCE fabric, under real traffic.
 
-The guest has one processor, since veths reorder packets between two. With one,
-the sanitizer kernel sends too slowly to congest a link.
+The guest's clock counts instructions, so a watch sees as much traffic on a busy
+machine as on an idle one. The sanitizer kernel is too slow to congest a link.
 """
 
 import itertools
@@ -14,7 +15,7 @@ import threading
 
 from _ask import alarms, doctor, ids
 from lib import (ROCETEL, check, cmd, defer, eq, frames, load, main, row,
-                 unload, wait_until)
+                 unload)
 from lib.fabric import Fabric
 from lib.qps import Connections, Owner
 
@@ -27,7 +28,7 @@ def setup():
 
 
 def traffic(count=2, **how):
-    load(interval_ms=100)
+    load()
     job = Connections(Owner(fabric.a, "train"), Owner(fabric.b, "store"),
                       count, **how)
     job.start(size=2048)
@@ -46,11 +47,8 @@ def keep_injecting(host, endless):
 
 
 def seen(name, netdev):
-    """A starved guest may send too little in one watch to show a fault."""
-    def look():
-        findings = doctor("for 1.5")
-        return row(findings, id=name, netdev=netdev), findings
-    return wait_until(look, name)
+    findings = doctor("for 1.5")
+    return row(findings, id=name, netdev=netdev), findings
 
 
 def test_failures_are_unknown():
@@ -64,7 +62,7 @@ def test_failures_are_unknown():
 
 
 def test_idle_host():
-    load(interval_ms=100)
+    load()
     Connections(fabric.a, fabric.b)
     eq({finding["id"] for finding in doctor()}, {"not-judged"})
     text = cmd(f"{ROCETEL} doctor for 0.2").stdout
@@ -116,14 +114,11 @@ def test_lost_resends_are_not_reordering():
                 yield frames.roce("198.18.9.9", "198.18.9.8", 5,
                                   psn=first + psn)
 
-    def many_gaps():
-        findings = doctor("for 1.5")
-        loss = row(findings, id="packet-loss", netdev="hb")
-        return loss["evidence"]["rx_out_of_sequence"] >= 100 and findings
-
-    load(interval_ms=100)
+    load()
     keep_injecting(fabric.b, lossy())
-    eq(set(alarms(wait_until(many_gaps))), {"packet-loss"})
+    loss, findings = seen("packet-loss", "hb")
+    check(loss["evidence"]["rx_out_of_sequence"] >= 100, loss)
+    eq(set(alarms(findings)), {"packet-loss"})
     check(row("port show", netdev="hb")["wire"]["rx_late_packets"] >= 10)
 
 
@@ -137,28 +132,22 @@ def test_reordering_is_not_loss():
 
 
 def test_receiver_not_ready():
-    load(interval_ms=100)
-    sender, receiver = Owner(fabric.a), Owner(fabric.b)
-
-    def both_ends():
-        job = Connections(sender, receiver, 8)
-        sends = threading.Timer(1, job.start, (1, 1024, "send"))
-        sends.start()
-        findings = doctor("for 2")
-        sends.join()
-        sender.wait()
-        eq(alarms(findings, "ha"), {"receiver-not-ready": "critical"})
-        eq(alarms(findings, "hb"), {"receiver-not-ready": "warning"})
-        return True
-    wait_until(both_ends)
+    load()
+    job = Connections(fabric.a, fabric.b, 8)
+    sends = threading.Timer(1, job.start, (1, 1024, "send"))
+    sends.start()
+    findings = doctor("for 3")
+    sends.join()
+    job.client.wait()
+    eq(alarms(findings, "ha"), {"receiver-not-ready": "critical"})
+    eq(alarms(findings, "hb"), {"receiver-not-ready": "warning"})
 
 
 def test_tapped_pauses():
     traffic()
     keep_injecting(fabric.a, itertools.repeat(frames.pfc({3: 0xffff})))
     paused = {"paused-by-fabric", "pause-storm"}
-    findings = wait_until(lambda: [finding for finding in doctor("for 1")
-                                   if finding["id"] in paused], "pauses")
+    findings = [found for found in doctor("for 1") if found["id"] in paused]
     eq(ids(findings, "hb"), set())
     eq((findings[0]["prio"], findings[0]["jobs"][0]["comm"]), (3, "train"))
 

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-# boot: nr_cpus=1
-# timeout: 300
+# slow: ipv6_paths_and_labels,four_elephants_from_two_senders,silent_hop
+# slow: port_in_use,adaptive_routing
+# timeout: 600
 # only: 6.1 6.12 racy
 """Trace real QPs through the fabric, with tcpdump as the witness.
 
-The guest has one processor, since veths reorder packets between two. With one,
-the sanitizer kernel takes minutes over each trace.
+The sanitizer kernel takes minutes over each trace.
 """
 
 import ipaddress
