@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# slow: all
 """The fabric's faults happen, as seen without the module."""
 
 from lib import check, eq, main, scale

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # only: 6.12
+# slow: all
 # timeout: 1200
 """Debian's Prometheus and node_exporter watch the congested fabric."""
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # needs: samples for captured_cnp,rocev1_and_lldp_count_as_nothing
-# also: 6.1:ipv6,vlan
+# also: 6.1:vlan
 """Real traffic over IPv6 and VLANs, and frames from real NICs."""
 
 import struct

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # needs: samples for captured_cnp
 # check: flows
-# also: 6.1:flows,erspan,bad_frames_are_counted_and_pass
+# also: 6.1:erspan,bad_frames_are_counted_and_pass
 # also: sanitizer:idle_flows_go,bad_frames_are_counted_and_pass
 """Mirror and ERSPAN ports, their flows, and frames that are not whole."""
 
