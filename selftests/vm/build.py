@@ -85,6 +85,13 @@ def _module_sources() -> dict[Path, list[Path]]:
     return folders
 
 
+def _drop_dead_links(tree: Path) -> None:
+    """Kbuild's wildcards would still find a source that has moved."""
+    for path in list(tree.rglob("*")):
+        if path.is_symlink() and not path.exists():
+            path.unlink()
+
+
 def _strip(tree: Path) -> None:
     """A guest is slow to read a module's debugging information."""
     (tree / "stripped").mkdir(parents=True, exist_ok=True)
@@ -100,6 +107,7 @@ def modules(kernel: str, *flags: str) -> str:
     kdir = (kernel_folder(kernel) / "build").resolve()
     warnings = ""
     with locked(tree.name):
+        _drop_dead_links(tree)
         for folder, sources in _module_sources().items():
             for source in sources:
                 link = tree / source.relative_to(ROOT)
