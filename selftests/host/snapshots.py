@@ -76,6 +76,7 @@ def test_ways_of_saving():
                                           for at in range(0, len(flat), 1024)),
             "a newer release": json.dumps(newer)}.items():
         check(ask(text, "-i 1 qp") == want, name)
+    check('ending "novel"' in run(newer, "qp").stderr)
 
 
 def test_several_snapshots():

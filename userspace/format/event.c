@@ -165,8 +165,6 @@ static void print_json(const struct row *event, const struct rows *exposed)
 
 void event_print(const struct row *event, const struct rows *exposed)
 {
-	size_t i;
-
 	if (options.json) {
 		print_json(event, exposed);
 		return;
@@ -175,9 +173,9 @@ void event_print(const struct row *event, const struct rows *exposed)
 		details_row(event);
 	else
 		print_line(event);
-	for (i = 0; exposed && i < exposed->count; i++) {
+	for_each(qp, exposed->row, exposed ? exposed->count : 0) {
 		fputs("   ", stdout);
-		put_qp(exposed->row[i]);
+		put_qp(qp);
 		putchar('\n');
 	}
 }

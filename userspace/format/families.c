@@ -81,14 +81,12 @@ static const struct prom_metric port_metrics[] = {
 static void put_histogram(struct prom_family *family, const struct row *port,
 			  const char *labels)
 {
-	struct attrs attrs = attrs_in(row_attr(port, A(LATENCY)));
 	uint64_t buckets[MAX_BUCKETS], total = 0, sum_us;
-	const struct nlattr *attr;
 	size_t i, count = 0;
 	char bound[32];
 
-	while ((attr = attrs_next(&attrs)) && count < MAX_BUCKETS) {
-		if (attr_id(attr) == A(LATENCY_BUCKETS))
+	for_each_attr(attr, attrs_in(row_attr(port, A(LATENCY)))) {
+		if (attr_id(attr) == A(LATENCY_BUCKETS) && count < MAX_BUCKETS)
 			buckets[count++] = attr_uint(attr);
 	}
 	if (!count || !row_value(port, A(LATENCY), A(LATENCY_SUM_US), &sum_us))

@@ -102,16 +102,14 @@ static int fit(struct table *table, size_t room, unsigned int *hidden)
 /* With no cells, this prints the titles. */
 static void print_line(const struct table *table, char **cells, int gap)
 {
-	const struct table_column *column;
 	int owed = -gap, padding;
 	const char *text;
-	size_t i;
 
-	for (i = 0; i < table->column_count; i++) {
-		column = &table->columns[i];
+	for_each_ptr(column, table->columns, table->column_count) {
 		if (!column->shown)
 			continue;
-		text = cells ? cells[i] ?: "-" : column->title;
+		text = cells ? cells[column - table->columns] ?: "-" :
+			       column->title;
 		padding = column->width - text_width(text);
 		owed += gap + (column->flags & TABLE_RIGHT ? padding : 0);
 		for (; owed; owed--)

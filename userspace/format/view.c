@@ -5,13 +5,6 @@
 
 #define EXACT_BELOW 100000
 
-static const char *figure_title(const struct figure *figure, bool rates)
-{
-	bool bits = rates && counters[figure->counter].unit == UNIT(BYTES);
-
-	return bits && figure->brief ? figure->brief : figure->title;
-}
-
 static const char *figure_text(const struct row *row, unsigned int nest,
 			       unsigned int counter, bool rates, char *buffer)
 {
@@ -45,8 +38,10 @@ void view_table_init(struct view_table *lines, const struct view *view,
 	*lines = (struct view_table){ .labels = view->labels, .rates = rates };
 	for (; from && from->title; from++, to++) {
 		*to = *from;
-		if (rates && counters[to->counter].unit == UNIT(BYTES))
+		if (rates && counters[to->counter].unit == UNIT(BYTES)) {
+			to->title = to->brief;
 			to->flags = TABLE_SPARE(2);
+		}
 		to->flags |= TABLE_IF_KNOWN;
 		if (sorted && to->counter == sorted->counter &&
 		    (to->nest == sorted->nest || !sorted->nest)) {
@@ -78,7 +73,7 @@ static void add_line(struct view_table *lines, const struct row *row,
 	table_cell(&lines->table, "SOURCE", TABLE_IF_KNOWN,
 		   schema_row.fields[source].key);
 	for (figure = lines->figures; figure->title; figure++)
-		table_cell(&lines->table, figure_title(figure, lines->rates),
+		table_cell(&lines->table, figure->title,
 			   figure->flags | TABLE_RIGHT,
 			   figure_text(row, figure->nest ?: source,
 				       figure->counter, lines->rates, buffer));

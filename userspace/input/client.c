@@ -236,22 +236,18 @@ int client_dump(int cmd, const struct filter *filter, row_fn *fn, void *data)
 	return client_send(fn, data);
 }
 
-static int keep_row(const struct row *row, void *data)
-{
-	*(struct row **)data = row_copy(row);
-	return 0;
-}
-
 uint64_t client_status(unsigned int nest, unsigned int id)
 {
-	struct row *status = NULL;
+	struct rows rows = {};
 	uint64_t value = 0;
 
 	client_request(ROCETEL_CMD_STATUS_GET, NULL);
-	if (!client_send(keep_row, &status) && status &&
-	    !row_value(status, nest, id, &value) && !nest)
-		value = row_uint(status, id);
-	row_free(status);
+	client_send(rows_add, &rows);
+	for_each_row(status, &rows) {
+		if (!row_value(status, nest, id, &value) && !nest)
+			value = row_uint(status, id);
+	}
+	rows_free(&rows);
 	return value;
 }
 

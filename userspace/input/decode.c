@@ -162,6 +162,7 @@ static void put_value(struct document *doc, struct nlmsghdr *to,
 	const struct field *field = &set->fields[id];
 	uint64_t number, max = set == &schema_row ? limits[id] : 0;
 	const char *text, *key = field->key;
+	static size_t unknown;
 	char buffer[TEXT_MAX];
 
 	if (field->type == FIELD_NEST) {
@@ -179,12 +180,14 @@ static void put_value(struct document *doc, struct nlmsghdr *to,
 		else if (number || field->detail)
 			put(doc, to, id, &number, sizeof(number));
 	} else if (field->detail) {
-		/* A newer release may have more values. They are left out. */
 		text = to_text(doc, value, key);
 		if (!parse_uint(text, &number))
 			number = schema_find(field->detail, text);
 		if (number <= UINT32_MAX)
 			put(doc, to, id, &number, sizeof(number));
+		else if (!*doc->problem && !unknown++)
+			warning("%.200s: left out %s \"%.64s\", and any other value that this release does not know",
+				doc->file, key, text);
 	} else {
 		max = max ?: field->type == FIELD_U32 ? UINT32_MAX : UINT64_MAX;
 		number = field->type == FIELD_U64 ? to_time(doc, value, key) :

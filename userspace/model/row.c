@@ -122,12 +122,11 @@ static int by_identity(const void *left, const void *right)
 	};
 	const struct row *const *a = left, *const *b = right;
 	int order = 0;
-	size_t i;
 
 	if (row_has(*a, A(ID)) || row_has(*b, A(ID)))
 		return row_compare(*a, *b, A(ID));
-	for (i = 0; !order && i < ARRAY_SIZE(keys); i++)
-		order = row_compare(*a, *b, keys[i]);
+	for_each(key, keys, ARRAY_SIZE(keys))
+		order = order ?: row_compare(*a, *b, key);
 	return order;
 }
 

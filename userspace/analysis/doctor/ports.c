@@ -56,9 +56,8 @@ static void sum_members(const struct port *ports, struct port *bond,
 
 static void add_qp(struct port *port, const struct row *qp)
 {
-	if (!port || row_uint(qp, A(TYPE)) == ROCETEL_QP_TYPE_GSI)
-		return;
-	*push(port->qps, port->qp_count) = qp;
+	if (port && row_uint(qp, A(TYPE)) != ROCETEL_QP_TYPE_GSI)
+		*push(port->qps, port->qp_count) = qp;
 }
 
 struct port *ports_of(const struct snapshot *shot)
@@ -95,9 +94,7 @@ struct port *ports_of(const struct snapshot *shot)
 
 void ports_free(struct port *ports)
 {
-	struct port *port;
-
-	for (port = ports; port->row; port++)
+	for (struct port *port = ports; port->row; port++)
 		free(port->qps);
 	free(ports);
 }

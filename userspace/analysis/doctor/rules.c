@@ -41,12 +41,11 @@ static const struct rule_spec {
 struct finding *report(const struct rule *rule, enum severity severity,
 		       int prio)
 {
-	struct finding *finding;
+	struct finding *one = finding_add(rule->findings, rule->id, severity);
 
-	finding = finding_add(rule->findings, rule->id, severity);
-	finding->port = rule->port->row;
-	finding->prio = prio;
-	return finding;
+	one->port = rule->port->row;
+	one->prio = prio;
+	return one;
 }
 
 void cite_list(struct finding *finding, const struct tally *tally,

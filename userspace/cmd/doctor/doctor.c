@@ -8,11 +8,10 @@
 #define DEFAULT_SECONDS	5
 #define STATUS_UNKNOWN	3
 
-static void report_no_ports(struct findings *findings)
+static void report_no_ports(struct findings *all)
 {
-	struct finding *finding;
+	struct finding *finding = finding_add(all, "no-ports", SEVERITY_INFO);
 
-	finding = finding_add(findings, "no-ports", SEVERITY_INFO);
 	finding_figure(finding, "ports", 0);
 	say(finding, "No port has a RoCE device, PFC or a tap, so nothing was judged.");
 	advise(finding, "Load the NIC's RDMA driver, and see \"rdma link\".");

@@ -4,11 +4,9 @@
 
 #define SOURCES (ROCETEL_SOURCE_DERIVED + 1)
 
-static unsigned int prio_of(const struct row *sample)
+static unsigned int prio_of(const struct row *row)
 {
-	if (!row_has(sample, A(PRIO)))
-		return WHOLE_PORT;
-	return row_uint(sample, A(PRIO));
+	return row_has(row, A(PRIO)) ? row_uint(row, A(PRIO)) : WHOLE_PORT;
 }
 
 bool curve_level(const struct curve *curve, const struct row *sample,

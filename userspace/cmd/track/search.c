@@ -335,14 +335,10 @@ static struct pass next_pass(struct search *search, struct pass *pass)
 		for_each(member, set->member, set->count)
 			suspect(&next, member);
 	}
-	return next;
-}
-
-static void free_pass(struct pass *pass)
-{
 	free(pass->queue[0].qp);
 	free(pass->queue[1].qp);
 	free(pass->hot);
+	return next;
 }
 
 /* Whether the port may have had signs of one kind, which no set can count. */
@@ -365,21 +361,20 @@ static bool is_blind(const struct search *search, const struct values *before,
 
 bool search_link(struct search *search, struct row **qps, size_t count)
 {
-	struct pass next, pass = { .max_members = MAX_MEMBERS };
+	struct pass pass = { .max_members = MAX_MEMBERS };
 	struct values before = binder_port_counters(search->binder);
-	size_t i, found = search->found_count;
+	size_t found = search->found_count;
 	bool going = true;
 
 	search->counted = 0;
-	for (i = 0; i < count; i++)
-		suspect(&pass, qps[i]);
+	for_each(qp, qps, count)
+		suspect(&pass, qp);
 	while (going && suspects(&pass) && !stopped(search)) {
 		going = play_pass(search, &pass);
-		next = next_pass(search, &pass);
-		free_pass(&pass);
-		pass = next;
+		pass = next_pass(search, &pass);
 	}
-	free_pass(&pass);
+	free(pass.queue[0].qp);
+	free(pass.queue[1].qp);
 	if (!going || stopped(search) || search->found_count > found)
 		return going;
 	if (is_blind(search, &before, TRAIT(ECN_SIGN)))

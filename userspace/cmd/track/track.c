@@ -240,7 +240,7 @@ static int untrack(struct args *args)
 	struct binder binder = {};
 	struct report report = {};
 	struct rows qps = {};
-	size_t i, count;
+	size_t count;
 
 	parse(args, &filter, &binder);
 	binder_open(&binder, filter.given);
@@ -249,8 +249,8 @@ static int untrack(struct args *args)
 	if (options.json)
 		json_open_array(NULL);
 	count = recorded_links(&binder.record, &qps, &links);
-	for (i = 0; i < count; i++)
-		if (!untrack_link(&binder, links[i], &qps, &report))
+	for_each(link, links, count)
+		if (!untrack_link(&binder, link, &qps, &report))
 			report_refusal(&report, &binder);
 	if (!options.json && !report.count && !report.failed)
 		puts("No QP was being tracked.");
