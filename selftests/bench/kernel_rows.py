@@ -10,8 +10,9 @@ from lib.fabric import Pair
 from lib.module import kernel_bytes
 from lib.qps import Owner
 from lib.simnic import SimNic
-from measure import (eight_nics, fill, in_turns, judge, show, timed,
-                     wait_for_exposure, wait_for_readings, with_and_without)
+from measure import (eight_nics, fill, fill_simulated, in_turns, judge, show,
+                     timed, wait_for_exposure, wait_for_readings,
+                     with_and_without)
 
 # Three seconds, at 100 instructions a loop and 2 ns an instruction.
 SOAK_LOOPS = 15000000
@@ -74,9 +75,9 @@ def memory() -> None:
 
     def grown() -> float:
         # Nothing is freed, so that no turn lives off the last one's slabs.
-        nic = SimNic("mlx5")
+        nic = SimNic("bnxt")
         before = kernel_bytes()
-        fill([nic], count)
+        fill_simulated(nic, count)
         return (kernel_bytes() - before) / count
 
     grown()

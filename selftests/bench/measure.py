@@ -4,9 +4,10 @@
 import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from lib import check, load, rocetel, unload, wait_until
+from lib.mlx5 import Mlx5
 from lib.simnic import SimNic
 
 TURNS = int(os.environ.get("ROCETEL_TURNS", 3))
@@ -88,16 +89,22 @@ def with_and_without(name: str, work: Callable[[], float], limit: float,
           "%", at_most=limit)
 
 
-def eight_nics() -> list[SimNic]:
-    return [SimNic("mlx5") for _ in range(8)]
+def eight_nics() -> list[Mlx5]:
+    return [Mlx5() for _ in range(8)]
 
 
-def fill(nics: list[SimNic], count: int) -> list[range]:
-    """Spread connected QPs of this process over the NICs."""
-    return [nic.qps(count // len(nics), pid=os.getpid()) for nic in nics]
+def fill(nics: list[Mlx5], count: int) -> list[range]:
+    """Spread connected QPs over the NICs, with a job on each."""
+    return [nic.qps(count // len(nics), job=nic.job()) for nic in nics]
 
 
-def wait_for_exposure(nics: list[SimNic], made: list[range]) -> None:
+def fill_simulated(nic: SimNic, count: int) -> range:
+    """Connected QPs of this process. These have no buffers to fill memory."""
+    return nic.qps(count, pid=os.getpid())
+
+
+def wait_for_exposure(nics: Sequence[Mlx5 | SimNic],
+                      made: list[range]) -> None:
     """A QP has all its fields only after the next reading of its port."""
     for nic, qpns in zip(nics, made):
         wait_until(lambda: "stalled_us" in rocetel(

@@ -11,8 +11,9 @@ from lib.fabric import Pair
 from lib.metrics import serve
 from lib.qps import Owner
 from lib.simnic import SimNic
-from measure import (TURNS, eight_nics, fill, in_turns, judge, run_quietly,
-                     show, timed, wait_for_exposure, wait_for_readings)
+from measure import (TURNS, eight_nics, fill, fill_simulated, in_turns, judge,
+                     run_quietly, show, timed, wait_for_exposure,
+                     wait_for_readings)
 
 OURS = (ROCETEL, "-j", "qp", "show")
 RDMA = ("rdma", "-j", "resource", "show", "qp")
@@ -43,7 +44,7 @@ def list_soft() -> None:
 
 
 def list_nic() -> None:
-    """List 10,000 connected QPs of simulated NICs as JSON"""
+    """List 10,000 connected QPs of 8 mlx5 NICs as JSON"""
     nics = eight_nics()
     load()
     wait_for_readings()
@@ -53,10 +54,10 @@ def list_nic() -> None:
 
 def scale() -> None:
     """List 100,000 QPs of a simulated NIC"""
-    small, large = SimNic("mlx5"), SimNic("mlx5")
+    small, large = SimNic("bnxt"), SimNic("bnxt")
     load()
     wait_for_readings()
-    wait_for_exposure([small], fill([small], 10000))
+    wait_for_exposure([small], [fill_simulated(small, 10000)])
 
     def measure(count: int) -> tuple[float, float]:
         kib = subprocess.run(["/usr/bin/time", "-f", "%M", *OURS], check=True,
@@ -68,7 +69,7 @@ def scale() -> None:
         return took.median, int(kib)
 
     few = measure(10000)
-    wait_for_exposure([large], fill([large], 90000))
+    wait_for_exposure([large], [fill_simulated(large, 90000)])
     many = measure(100000)
     judge("time", many[0] / few[0], "times", at_most=12)
     judge("memory", many[1] / few[1], "times", at_most=1.1)
@@ -113,7 +114,8 @@ def scrape() -> None:
     wait_for_readings()
     wait_for_exposure(nics, fill(nics, 10000))
     for nic in nics:
-        nic.add(rx_bytes=10**12, tx_bytes=10**12, rx_ce_packets=10**6,
+        nic.add(rx_bytes=10**10, tx_bytes=10**10, rx_packets=10**7,
+                tx_packets=10**7, rx_ce_packets=10**6,
                 rx_cnp_packets=10**5, rx_xoff_frames=1000, rx_pause_us=1000)
     (server, port), exporter = serve(), _exporter()
     wait_until(lambda: b"roce_qp_" in _get(port), "QP metrics")
@@ -133,34 +135,32 @@ def scrape() -> None:
 
 
 def calls() -> None:
-    """Driver calls for 8 NICs, with 3 scrapers that each come once a second"""
-    nics, seconds = eight_nics(), 4
+    """Firmware commands for 8 NICs, with 3 scrapers that come once a second"""
+    nics, seconds = eight_nics(), 10
 
-    def tally() -> tuple[int, int]:
-        return (sum(sum(nic.calls().values()) for nic in nics),
-                sum(nic.commands() for nic in nics))
+    def tally() -> int:
+        return sum(nic.commands() for nic in nics)
 
-    def spent(port: int, scrapes: int, over: float = 0) -> list[int]:
+    def spent(port: int, scrapes: int, over: float = 0) -> int:
         before, start = tally(), time.monotonic()
         for done in range(1, scrapes + 1):
             _get(port)
             time.sleep(max(start + over * done / scrapes - time.monotonic(),
                            0))
-        return [now - then for now, then in zip(tally(), before)]
+        return tally() - before
 
     _exporter()
     theirs = spent(EXPORTER_PORT, 3)
     load()
     port = serve()[1]
     wait_for_readings()
-    ours = [count / seconds for count in spent(port, 3 * seconds, seconds)]
-    for name, mine, other in zip(("calls", "firmware commands"), ours, theirs):
-        show(f"rocetel, {name}", mine, "a second")
-        show(f"node_exporter, {name}", other, "a second")
-        judge(name, mine / other, "of theirs", at_most=1 / 3)
-        ratio = mine * 15 / (other / 3)
-        show("with one scraper every 15 s", ratio, "of theirs")
-        show("interval_ms that evens that", ratio * 1000, "ms")
+    ours = spent(port, 3 * seconds, seconds) / seconds
+    show("rocetel", ours, "a second")
+    show("node_exporter", theirs, "a second")
+    judge("commands", ours / theirs, "of theirs", at_most=1 / 3)
+    ratio = ours * 15 / (theirs / 3)
+    show("with one scraper every 15 s", ratio, "of theirs")
+    show("interval_ms that evens that", ratio * 1000, "ms")
     write("/sys/module/rocetel/parameters/interval_ms", 3600000)
     time.sleep(1.1)
-    judge("calls caused by 10 scrapes", spent(port, 10)[0], "calls", at_most=0)
+    judge("caused by 10 scrapes", spent(port, 10), "commands", at_most=0)
