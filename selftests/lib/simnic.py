@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Drive the simulated NIC in selftests/simnic.
+"""Drive selftests/simnic, which stands in for every driver but mlx5.
 
-    nic = SimNic("mlx5", pfc=[3], dscp={26: 3})
+    nic = SimNic("bnxt", pfc=[3], dscp={26: 3})
     qpns = nic.qps(100, tclass=106, owner="nvme_rdma")
     nic.pause(ms=150)
     nic.rate(rx_ce_packets=1000)
@@ -90,7 +90,7 @@ class SimNic:
 
     _serials = itertools.count()
 
-    def __init__(self, profile: str = "mlx5", name: str | None = None,
+    def __init__(self, profile: str, name: str | None = None,
                  link: str | bool = True, addr: str | bool = True,
                  pfc: Iterable[int] = (3,),
                  dscp: Mapping[int, int] | None = None,
@@ -109,7 +109,6 @@ class SimNic:
         self.ibdev = self.link = ""
         self._next_qpn = 0x100
         self._rates: dict[tuple[int, str, int], int] = {}
-        self._faults: dict[str, tuple[int, int]] = {}
         self._gone = False
 
         values = self._replace(List.ETHTOOL, ethtool)
@@ -142,10 +141,7 @@ class SimNic:
         if pairs is None:
             return []
         own = self.profile.stats
-        known = {stat.name: stat for stat in own if stat.list == where}
-        values = [(Stat(name, where, per_set=name in known
-                        and known[name].per_set), value)
-                  for name, value in pairs]
+        values = [(Stat(name, where), value) for name, value in pairs]
         own[:] = [stat for stat in own if stat.list != where]
         own += [stat for stat, _ in values]
         return values
@@ -153,12 +149,9 @@ class SimNic:
     def _describe(self, options: Mapping[str, int],
                   values: list[tuple[Stat, int]]) -> None:
         place = {id(stat): i for i, stat in enumerate(self.stats)}
-        self._send(*(f"stat {s.list:d} {s.bits} {s.shown_if} "
-                     f"{s.per_set | s.optional << 1 | s.by_dma << 2} "
-                     f"{s.rules} {s.name}"
-                     for s in self.stats),
-                   *(f"set {place[id(s)]} {value}" for s, value in values),
-                   *(self._call_line(op) for op in self.profile.costs))
+        self._send(*(f"stat {s.list:d} {s.bits} {s.shown_if} {s.by_dma:d} "
+                     f"{s.name}" for s in self.stats),
+                   *(f"set {place[id(s)]} {value}" for s, value in values))
         self.option(**options)
 
     def _bring_up(self, addr: str) -> None:
@@ -315,31 +308,14 @@ class SimNic:
 
     # Firmware. The operations are listed in simnic/firmware.c.
 
-    def _call_line(self, op: str) -> str:
-        delay_us, error = self._faults.get(op, (0, 0))
-        return f"call {op} {self.profile.costs.get(op, 0)} {delay_us} {error}"
-
     def fault(self, *ops: str, ms: float = 0, error: int = 0) -> None:
         """Make each call take ms and fail with errno; neither mends it."""
-        self._faults.update({op: (int(ms * 1000), error) for op in ops})
-        self._send(*map(self._call_line, ops))
-
-    def command_delay(self, us: int) -> None:
-        """Make every firmware command take this long."""
-        for op, cost in self.profile.costs.items():
-            self.fault(op, ms=cost * us / 1000)
-
-    def _tally(self, column: int) -> dict[str, int]:
-        lines = read(f"{FOLDER}/{self._key}").splitlines()
-        return {row[0]: int(row[column]) for row in map(str.split, lines)}
+        self._send(*(f"call {op} {int(ms * 1000)} {error}" for op in ops))
 
     def calls(self) -> dict[str, int]:
         """Driver calls so far, by operation."""
-        return self._tally(1)
-
-    def commands(self) -> int:
-        """Firmware commands so far."""
-        return sum(self._tally(2).values())
+        lines = read(f"{FOLDER}/{self._key}").splitlines()
+        return {op: int(count) for op, count in map(str.split, lines)}
 
 
 def bond(name: str, members: Iterable[SimNic], addr: str,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What each driver shows and costs, taken from the drivers' source.
+"""What each driver shows, taken from the drivers' source.
 
 A list is written as words, NAME or NAME=EVENT+EVENT, where the events are
 what the hardware counts under that name. {d} stands for rx and tx, {p} for
@@ -13,9 +13,7 @@ from enum import IntEnum
 Version = tuple[int, int]
 
 IF_ANY_PFC = 0xff
-IF_LINK_PAUSE = 1 << 8
-IF_LINK_PAUSE_ALONE = 1 << 9
-IF_OWN_PFC = -1
+IF_LINK_PAUSE_ALONE = 1 << 8
 
 
 class List(IntEnum):
@@ -27,18 +25,15 @@ class List(IntEnum):
     QP = 5
 
 
-SETS_MLX5, SETS_IONIC = 1, 2
 QUERY_NONE, QUERY_BARE, QUERY_PATH, QUERY_AV = range(4)
 LABEL_SPORT, LABEL_IPV6_ONLY = 1, 2
 
 
 class Stat:
     def __init__(self, name: str, where: List, bits: int = 64,
-                 shown_if: int = 0, per_set: bool = False,
-                 optional: bool = False, rules: int = 0) -> None:
+                 shown_if: int = 0) -> None:
         self.name, self.list, self.bits = name, where, bits
-        self.shown_if, self.per_set = shown_if, per_set
-        self.optional, self.rules = optional, rules
+        self.shown_if = shown_if
         self.events: list[str] = []
         self.prios: tuple[int, ...] = (0, 1, 2, 3, 4, 5, 6, 7)
         self.prio: int | None = None    # what the name's digit says
@@ -48,27 +43,22 @@ class Stat:
 
 class Profile:
     def __init__(self, driver: str, link: str | None, shown: list[Stat],
-                 options: dict[str, int],
-                 costs: dict[str, int] | None = None) -> None:
+                 options: dict[str, int]) -> None:
         self.driver, self.link, self.stats = driver, link, shown
-        self.options, self.costs = options, costs or {}
+        self.options = options
 
 
-def stats(where: List, words: str, bits: int = 64, shown_if: int = 0,
-          per_set: bool = False, optional: bool = False,
-          rules: int = 0) -> list[Stat]:
+def stats(where: List, words: str, bits: int = 64,
+          shown_if: int = 0) -> list[Stat]:
     made = []
     for word in words.split():
         for way in ("rx", "tx") if "{d}" in word else ("",):
             for prio in range(8) if "{p}" in word else (None,):
                 name, _, events = word.format(d=way, p=prio).partition("=")
-                stat = Stat(name.replace("~", " "), where, bits, shown_if,
-                            per_set, optional, rules)
+                stat = Stat(name.replace("~", " "), where, bits, shown_if)
                 stat.events = events.split("+")
                 if prio is not None:
                     stat.prio, stat.prios = prio, (prio,)
-                    if shown_if == IF_OWN_PFC:
-                        stat.shown_if = 1 << prio
                 made.append(stat)
     return made
 
@@ -78,89 +68,6 @@ LINK = "{d}_link_xoff_frames+{d}_link_xon_frames"
 COMMON = stats(List.ETHTOOL, "{d}_packets {d}_bytes {d}{p}_csum_none")
 PAUSE_STATS = stats(List.PAUSE, "{d}=" + LINK)
 DCB_STATS = stats(List.DCB, "{d}{p}=" + PFC)
-QP_COMMANDS = {"create_qp": 1, "modify_qp": 1, "query_qp": 1, "destroy_qp": 1}
-
-
-def mlx5_rdma_stats(kernel: Version) -> list[Stat]:
-    newer = kernel >= (6, 12)
-    made = stats(List.PORT, f"""
-        rx_write_requests rx_read_requests rx_atomic_requests
-        {'rx_dct_connect' * newer} out_of_buffer=rx_out_of_buffer
-        out_of_sequence=rx_out_of_sequence duplicate_request=rx_duplicates
-        rnr_nak_retry_err=rx_rnr_naks packet_seq_err=rx_seq_naks
-        implied_nak_seq_err=rx_implied_naks local_ack_timeout_err=ack_timeouts
-        resp_local_length_error resp_cqe_error req_cqe_error
-        req_remote_invalid_request req_remote_access_errors
-        resp_remote_access_errors resp_cqe_flush_error req_cqe_flush_error
-        {'req_transport_retries_exceeded=retries_exceeded' * newer}
-        {'req_rnr_retries_exceeded=rnr_retries_exceeded' * newer}
-        roce_adp_retrans roce_adp_retrans_to roce_slow_restart
-        roce_slow_restart_cnps=slow_restart_cnps roce_slow_restart_trans
-        """, bits=32, per_set=True)
-    made += stats(List.PORT, """
-        rp_cnp_ignored=rx_cnp_ignored rp_cnp_handled=rx_cnp_packets
-        np_ecn_marked_roce_packets=rx_ce_packets np_cnp_sent=tx_cnp_packets
-        rx_icrc_encapsulated=rx_icrc_errors""")
-    # CE needs a rule for each IP version; bytes share the packets' rule.
-    optional = [("cc_rx_ce_pkts=rx_ce_packets", 2),
-                ("cc_rx_cnp_pkts=rx_cnp_packets+rx_cnp_ignored", 1),
-                ("cc_tx_cnp_pkts=tx_cnp_packets", 1)]
-    if kernel >= (6, 15):
-        optional += [("rdma_tx_packets=tx_packets", 1),
-                     ("rdma_tx_bytes=tx_bytes", 0),
-                     ("rdma_rx_packets=rx_packets", 1),
-                     ("rdma_rx_bytes=rx_bytes", 0)]
-    for word, rules in optional:
-        made += stats(List.PORT, word, optional=True, rules=rules)
-    return made
-
-
-MLX5_VPORT = stats(List.ETHTOOL, """
-    rx_ecn_mark rx_out_of_buffer
-    {d}_vport_rdma_unicast_packets={d}_packets
-    {d}_vport_rdma_unicast_bytes={d}_bytes
-    {d}_vport_rdma_multicast_packets={d}_packets:multicast
-    {d}_vport_rdma_multicast_bytes={d}_bytes:multicast""")
-
-
-def mlx5_vf(kernel: Version) -> Profile:
-    """A VF cannot see the physical port: no pause counters and no dcbnl."""
-    return Profile(
-        "mlx5_core", "mlx5_%d", COMMON + MLX5_VPORT + mlx5_rdma_stats(kernel),
-        dict(driver_id=1, instance_lock=1, netdev_op=kernel < (6, 12), mad=1,
-             private_stats=1, sets=SETS_MLX5, max_sets=253, query=QUERY_PATH),
-        dict(QP_COMMANDS, ethtool_stats=3, port_stats=3, link_settings=2,
-             query_port=2, mad=1, flow_counter_read=1, flow_counter_change=1,
-             rule=1, set_alloc=1, set_free=1, set_stats=1, bind=1, unbind=1))
-
-
-def mlx5(kernel: Version) -> Profile:
-    nic = mlx5_vf(kernel)
-    nic.stats += stats(List.ETHTOOL, """
-        {d}_pause_ctrl_phy=%s rx_discards_phy=rx_discards tx_discards_phy
-        {d}_packets_phy={d}_eth_packets {d}_bytes_phy={d}_eth_bytes
-        {d}_prio{p}_bytes={d}_eth_bytes {d}_prio{p}_packets={d}_eth_packets
-        rx_prio{p}_discards=rx_discards""" % LINK)
-    nic.stats += stats(List.ETHTOOL, """
-        {d}_prio{p}_pause=%s {d}_prio{p}_pause_duration={d}_pause_us
-        rx_prio{p}_pause_transition=rx_pause_ends""" % PFC,
-                       shown_if=IF_OWN_PFC)
-    nic.stats += stats(List.ETHTOOL, """
-        {d}_global_pause=%s {d}_global_pause_duration={d}_link_pause_us
-        rx_global_pause_transition=rx_link_pause_ends""" % LINK,
-                       shown_if=IF_LINK_PAUSE)
-    nic.stats += stats(List.ETHTOOL, """
-        tx_pause_storm_warning_events=pause_storm_warnings
-        tx_pause_storm_error_events=pause_storm_errors
-        rx_prio{p}_buf_discard rx_prio{p}_cong_discard rx_prio{p}_marked""")
-    nic.stats += PAUSE_STATS + DCB_STATS
-    nic.options.update(dcb=1, dcb_cached=1, has_watchdog=1, watchdog_ms=8000)
-    # The values take 35 queries, and like the count and the names two more
-    # for the PFC mask and link pause.
-    nic.costs.update(sset_count=2, strings=2, ethtool_stats=37, pause_param=1,
-                     pause_stats=9 if kernel >= (7, 3) else 1, tunable=1,
-                     getpfc=1, getets=24)
-    return nic
 
 
 def mlx4(kernel: Version) -> Profile:
@@ -184,8 +91,7 @@ def mlx4(kernel: Version) -> Profile:
     made += stats(List.DEVICE, "num_cqovf rq_num_udsdprd", bits=32)
     return Profile("mlx4_en", "mlx4_%d", made + PAUSE_STATS,
                    dict(driver_id=2, dcb=1, refresh_ms=250, netdev_op=1,
-                        private_stats=1, query=QUERY_PATH, query_sl=1),
-                   dict(QP_COMMANDS, port_stats=1, device_stats=1))
+                        private_stats=1, query=QUERY_PATH, query_sl=1))
 
 
 def bnxt_rdma_stats(kernel: Version) -> list[Stat]:
@@ -240,8 +146,7 @@ def bnxt(kernel: Version) -> Profile:
                         has_watchdog=kernel >= (7, 3), port_takes_rtnl=1,
                         failure_freezes=1, own_classes=1 << 3,
                         query=QUERY_PATH, query_sl=1,
-                        query_label=LABEL_SPORT * (kernel >= (7, 3))),
-                   dict(QP_COMMANDS, port_stats=2, tunable=1))
+                        query_label=LABEL_SPORT * (kernel >= (7, 3))))
 
 
 def irdma_stats(kernel: Version) -> list[Stat]:
@@ -257,7 +162,6 @@ def irdma_stats(kernel: Version) -> list[Stat]:
 
 INTEL_DCB_STATS = stats(List.DCB, "{d}{p}={d}_xoff_frames")
 IRDMA_OPTIONS = dict(driver_id=9, port_takes_rtnl=1, query=QUERY_BARE)
-IRDMA_COSTS = dict(QP_COMMANDS, query_qp=0, port_stats=1)
 
 
 def ice(kernel: Version) -> Profile:
@@ -270,7 +174,7 @@ def ice(kernel: Version) -> Profile:
     if kernel >= (7, 3):
         made += PAUSE_STATS
     return Profile("ice", "irdma%d", made + irdma_stats(kernel),
-                   dict(IRDMA_OPTIONS, dcb=1, dcb_cached=1), dict(IRDMA_COSTS))
+                   dict(IRDMA_OPTIONS, dcb=1, dcb_cached=1))
 
 
 def idpf(kernel: Version) -> Profile:
@@ -281,8 +185,7 @@ def idpf(kernel: Version) -> Profile:
         Nak~Sequence~Error~Implied=rx_implied_naks RTO=ack_timeouts
         Rcvd~Out~of~order~packets=rx_out_of_sequence CRC~errors=rx_icrc_errors
         """)
-    return Profile("idpf", "irdma%d", made, dict(IRDMA_OPTIONS),
-                   dict(IRDMA_COSTS))
+    return Profile("idpf", "irdma%d", made, dict(IRDMA_OPTIONS))
 
 
 def i40e(kernel: Version) -> Profile:
@@ -313,8 +216,7 @@ def hns3(kernel: Version) -> Profile:
             """)
     return Profile("hns3", "hns_%d", made,
                    dict(driver_id=12, dcb=1, port_takes_rtnl=1,
-                        private_stats=1, query=QUERY_PATH, query_sl=1),
-                   dict(QP_COMMANDS, ethtool_stats=2, getpfc=1, port_stats=1))
+                        private_stats=1, query=QUERY_PATH, query_sl=1))
 
 
 def qede(kernel: Version) -> Profile:
@@ -323,8 +225,7 @@ def qede(kernel: Version) -> Profile:
         brb_truncates=rx_discards:truncated brb_discards=rx_discards
         """ % (LINK, PFC))
     return Profile("qede", "qedr%d", made,
-                   dict(driver_id=11, dcb=1, query=QUERY_PATH),
-                   dict(QP_COMMANDS))
+                   dict(driver_id=11, dcb=1, query=QUERY_PATH))
 
 
 def ionic(kernel: Version) -> Profile:
@@ -352,10 +253,9 @@ def ionic(kernel: Version) -> Profile:
         tx_rdma_retx_pkts=tx_retransmit_packets
         tx_rdma_retx_bytes=tx_retransmit_bytes """ + both)
     return Profile("ionic", "ionic_%d", made + stats(List.QP, both),
-                   dict(driver_id=21, port_takes_rtnl=1, sets=SETS_IONIC,
-                        max_sets=(1 << 24) - 1, query=QUERY_AV,
-                        query_label=LABEL_IPV6_ONLY),
-                   dict(QP_COMMANDS, port_stats=1, set_stats=1))
+                   dict(driver_id=21, port_takes_rtnl=1, query=QUERY_AV,
+                        max_sets=(1 << 24) - 1,
+                        query_label=LABEL_IPV6_ONLY))
 
 
 def mana(kernel: Version) -> Profile:
@@ -378,8 +278,7 @@ def mana(kernel: Version) -> Profile:
             received_cnp_count=rx_cnp_packets+rx_cnp_ignored rate_inc_events
             """, bits=32)
     return Profile("mana", "mana_%d", made,
-                   dict(driver_id=20, port_takes_rtnl=1, private_stats=1),
-                   dict(QP_COMMANDS, port_stats=1, device_stats=1))
+                   dict(driver_id=20, port_takes_rtnl=1, private_stats=1))
 
 
 def erdma(kernel: Version) -> Profile:
@@ -389,7 +288,7 @@ def erdma(kernel: Version) -> Profile:
             {d}_bytes_cnt={d}_bytes {d}_bps_limit_drop_cnt""")
     return Profile("virtio_net", "erdma_%d", made,
                    dict(driver_id=19, port_takes_rtnl=1, private_stats=1,
-                        query=QUERY_PATH), dict(QP_COMMANDS, port_stats=1))
+                        query=QUERY_PATH))
 
 
 def ixgbe(kernel: Version) -> Profile:
@@ -409,5 +308,5 @@ def unknown(kernel: Version) -> Profile:
 
 
 PROFILES = {make.__name__: make for make in (
-    mlx5, mlx5_vf, mlx4, bnxt, ice, idpf, i40e, hns3, qede, ionic, mana, erdma,
-    ixgbe, unknown)}
+    mlx4, bnxt, ice, idpf, i40e, hns3, qede, ionic, mana, erdma, ixgbe,
+    unknown)}

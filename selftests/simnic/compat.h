@@ -11,9 +11,7 @@
 #define __has_include(...) 0
 #endif
 
-/* Linux 6.15 brought both the netdev instance lock and the optional counters
- * of bound QPs.
- */
+/* Linux 6.15 brought both the netdev instance lock and new counter ops. */
 #if __has_include("net/netdev_lock.h")
 #include <net/netdev_lock.h>
 
@@ -31,11 +29,6 @@ static inline void sim_counter_init(struct rdma_counter *counter)
 	.counter_init = sim_counter_init, \
 	INIT_RDMA_OBJ_SIZE(rdma_counter, sim_counter, counter),
 
-static inline bool sim_binds_optional(struct rdma_counter *counter)
-{
-	return counter->mode.bind_opcnt;
-}
-
 static inline void sim_request_instance_lock(struct net_device *dev)
 {
 	dev->request_ops_lock = true;
@@ -48,11 +41,6 @@ static inline struct mutex *sim_instance_lock(struct net_device *dev)
 #else
 #define SIM_BIND_OP(name, ...) name(__VA_ARGS__)
 #define SIM_COUNTER_OBJECT_OPS
-
-static inline bool sim_binds_optional(struct rdma_counter *counter)
-{
-	return false;
-}
 
 static inline void sim_request_instance_lock(struct net_device *dev)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each driver call costs, how long it takes, and whether it fails. */
+/* How long each driver call takes, and whether it fails. */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
 #include <linux/rtnetlink.h>
@@ -21,12 +21,8 @@ static const char * const op_names[SIM_OPS] = {
 	[SIM_GETPFC] = "getpfc",
 	[SIM_GETETS] = "getets",
 	[SIM_QUERY_PORT] = "query_port",
-	[SIM_MAD] = "mad",
 	[SIM_PORT_STATS] = "port_stats",
 	[SIM_DEVICE_STATS] = "device_stats",
-	[SIM_FLOW_COUNTER_READ] = "flow_counter_read",
-	[SIM_FLOW_COUNTER_CHANGE] = "flow_counter_change",
-	[SIM_RULE] = "rule",
 	[SIM_SET_ALLOC] = "set_alloc",
 	[SIM_SET_FREE] = "set_free",
 	[SIM_SET_STATS] = "set_stats",
@@ -46,7 +42,6 @@ int sim_firmware(struct simnic *nic, enum sim_op op)
 
 	might_sleep();
 	atomic64_inc(&call->calls);
-	atomic64_add(READ_ONCE(call->cost), &call->commands);
 	if (delay_us)
 		usleep_range(delay_us, delay_us + 1);
 	return -READ_ONCE(call->error);
@@ -67,20 +62,19 @@ void sim_assert_rtnl(void)
 	     "simnic: called without RTNL\n");
 }
 
-/* call OP COST DELAY_US ERRNO */
+/* call OP DELAY_US ERRNO */
 int sim_cmd_call(struct simnic *nic, const struct sim_command *cmd)
 {
-	u32 cost, delay_us, error;
+	u32 delay_us, error;
 	char name[32];
 	int op;
 
-	if (sscanf(cmd->args, "%31s %u %u %u", name, &cost, &delay_us,
-		   &error) != 4 || error > MAX_ERRNO)
+	if (sscanf(cmd->args, "%31s %u %u", name, &delay_us, &error) != 3 ||
+	    error > MAX_ERRNO)
 		return -EINVAL;
 	op = match_string(op_names, SIM_OPS, name);
 	if (op < 0)
 		return op;
-	WRITE_ONCE(nic->call[op].cost, cost);
 	WRITE_ONCE(nic->call[op].delay_us, delay_us);
 	WRITE_ONCE(nic->call[op].error, error);
 	return 0;
@@ -92,9 +86,8 @@ static int calls_show(struct seq_file *file, void *unused)
 	int op;
 
 	for (op = 0; op < SIM_OPS; op++)
-		seq_printf(file, "%s %lld %lld\n", op_names[op],
-			   atomic64_read(&nic->call[op].calls),
-			   atomic64_read(&nic->call[op].commands));
+		seq_printf(file, "%s %lld\n", op_names[op],
+			   atomic64_read(&nic->call[op].calls));
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(calls);

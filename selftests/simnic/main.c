@@ -93,11 +93,11 @@ static const struct {
 	size_t offset;
 } options[] = {
 	OPTION(speed), OPTION(refresh_ms), OPTION(instance_lock), OPTION(dcb),
-	OPTION(dcb_cached), OPTION(pfc), OPTION(next_pfc), OPTION(rx_pause),
+	OPTION(dcb_cached), OPTION(pfc), OPTION(flip_pfc), OPTION(rx_pause),
 	OPTION(tx_pause), OPTION(has_watchdog), OPTION(watchdog_ms),
 	OPTION(driver_id), OPTION(iwarp), OPTION(netdev_op),
-	OPTION(port_takes_rtnl), OPTION(mad), OPTION(private_stats),
-	OPTION(failure_freezes), OPTION(sets), OPTION(max_sets), OPTION(query),
+	OPTION(port_takes_rtnl), OPTION(private_stats),
+	OPTION(failure_freezes), OPTION(max_sets), OPTION(query),
 	OPTION(query_sl), OPTION(query_label), OPTION(own_classes),
 	OPTION(qp_mrs), OPTION(firmware_dcbx),
 };

@@ -17,26 +17,12 @@ static int ethtool_call(struct net_device *dev, enum sim_op op)
 	return sim_firmware(netdev_priv(dev), op);
 }
 
-/* mlx5 asks firmware afresh for the count, the names and the values, and takes
- * an error to mean that no pause is on.
- */
-static u32 pause_state(struct net_device *dev, enum sim_op op, int *err)
+static bool is_shown(const struct simnic *nic, const struct sim_stat *stat)
 {
-	struct simnic *nic = netdev_priv(dev);
-	u32 state;
+	u32 state = READ_ONCE(nic->opt.pfc);
 
-	*err = ethtool_call(dev, op);
-	if (*err && nic->call[SIM_SSET_COUNT].cost)
-		return 0;
-	state = READ_ONCE(nic->opt.pfc);
-	if (nic->opt.rx_pause || nic->opt.tx_pause)
-		state |= SIM_IF_LINK_PAUSE |
-			 (state ? 0 : SIM_IF_LINK_PAUSE_ALONE);
-	return state;
-}
-
-static bool is_shown(const struct sim_stat *stat, u32 state)
-{
+	if (!state && (nic->opt.rx_pause || nic->opt.tx_pause))
+		state = SIM_IF_LINK_PAUSE_ALONE;
 	return !stat->shown_if || (stat->shown_if & state);
 }
 
@@ -45,18 +31,17 @@ static int sim_get_sset_count(struct net_device *dev, int set)
 	struct simnic *nic = netdev_priv(dev);
 	struct sim_stat *stat;
 	int count = 0, err;
-	u32 state;
 
 	if (set != ETH_SS_STATS)
 		return -EOPNOTSUPP;
-	state = pause_state(dev, SIM_SSET_COUNT, &err);
-	if (err && !nic->call[SIM_SSET_COUNT].cost)
+	err = ethtool_call(dev, SIM_SSET_COUNT);
+	if (err)
 		return err;
 	for (stat = sim_first(nic, SIM_LIST_ETHTOOL);
 	     stat < sim_end(nic, SIM_LIST_ETHTOOL); stat++)
-		count += is_shown(stat, state);
-	if (nic->opt.next_pfc)
-		nic->opt.pfc = xchg(&nic->opt.next_pfc, 0);
+		count += is_shown(nic, stat);
+	if (nic->opt.flip_pfc)
+		nic->opt.pfc ^= xchg(&nic->opt.flip_pfc, 0);
 	return count;
 }
 
@@ -64,15 +49,13 @@ static void sim_get_strings(struct net_device *dev, u32 set, u8 *names)
 {
 	struct simnic *nic = netdev_priv(dev);
 	struct sim_stat *stat;
-	u32 state;
-	int err;
 
 	if (set != ETH_SS_STATS)
 		return;
-	state = pause_state(dev, SIM_STRINGS, &err);
+	ethtool_call(dev, SIM_STRINGS);
 	for (stat = sim_first(nic, SIM_LIST_ETHTOOL);
 	     stat < sim_end(nic, SIM_LIST_ETHTOOL); stat++) {
-		if (!is_shown(stat, state))
+		if (!is_shown(nic, stat))
 			continue;
 		/* A name that fills its slot has no terminator. */
 		memcpy(names, stat->name, ETH_GSTRING_LEN);
@@ -86,17 +69,14 @@ static void sim_get_ethtool_stats(struct net_device *dev,
 {
 	struct simnic *nic = netdev_priv(dev);
 	struct sim_stat *stat;
-	u32 state;
-	int err;
 
-	state = pause_state(dev, SIM_ETHTOOL_STATS, &err);
-	if (!err) {
+	if (!ethtool_call(dev, SIM_ETHTOOL_STATS)) {
 		sim_latch(nic, SIM_LIST_ETHTOOL);
 		sim_latch(nic, SIM_LIST_DCB);
 	}
 	for (stat = sim_first(nic, SIM_LIST_ETHTOOL);
 	     stat < sim_end(nic, SIM_LIST_ETHTOOL); stat++)
-		if (is_shown(stat, state))
+		if (is_shown(nic, stat))
 			*values++ = stat->latched;
 }
 

@@ -4,7 +4,6 @@
  */
 #include <linux/rtnetlink.h>
 #include <net/addrconf.h>
-#include <rdma/ib_mad.h>
 
 #include "simnic.h"
 
@@ -90,34 +89,15 @@ static void sim_fw_str(struct ib_device *ib, char *text)
 	strscpy(text, "1.0", IB_FW_VERSION_NAME_MAX);
 }
 
-/* Exporters read sysfs counters/, at one command for each file. */
-static int sim_process_mad(struct ib_device *ib, int flags, u32 port,
-			   const struct ib_wc *wc, const struct ib_grh *grh,
-			   const struct ib_mad *in, struct ib_mad *out,
-			   size_t *out_size, u16 *pkey_index)
-{
-	if (sim_firmware(to_simnic(ib), SIM_MAD))
-		return IB_MAD_RESULT_FAILURE;
-	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
-}
-
 struct rdma_hw_stats *sim_alloc_stats(struct ib_device *ib, enum sim_list list)
 {
 	struct simnic *nic = to_simnic(ib);
 	struct sim_stat *first = sim_first(nic, list);
-	struct rdma_hw_stats *stats;
-	struct sim_stat *stat;
 
-	stats = rdma_alloc_hw_stats_struct(to_sim_rdma(ib)->descs +
-					   (first - nic->stats),
-					   nic->list[list].count,
-					   RDMA_HW_STATS_DEFAULT_LIFESPAN);
-	if (!stats)
-		return NULL;
-	for (stat = sim_first(nic, list); stat < sim_end(nic, list); stat++)
-		if (stat->flags & SIM_STAT_OPTIONAL)
-			set_bit(stat - first, stats->is_disabled);
-	return stats;
+	return rdma_alloc_hw_stats_struct(to_sim_rdma(ib)->descs +
+					  (first - nic->stats),
+					  nic->list[list].count,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
 }
 
 static struct rdma_hw_stats *sim_alloc_port_stats(struct ib_device *ib,
@@ -133,107 +113,38 @@ static struct rdma_hw_stats *sim_alloc_device_stats(struct ib_device *ib)
 
 /* The first reader is the core, during registration and without its lock. */
 static void check_reader(struct sim_rdma *rdma, struct rdma_hw_stats *stats,
-			 u32 port, bool reads_optional)
+			 u32 port)
 {
 	if (!rdma->core_stats[port])
 		rdma->core_stats[port] = stats;
 	else if (stats == rdma->core_stats[port])
 		sim_assert_held(&stats->lock);
 	else
-		WARN(reads_optional || !rdma->nic->opt.private_stats,
+		WARN(!rdma->nic->opt.private_stats,
 		     "simnic: counters read without the core's lock\n");
 }
 
-static int read_ordinary(struct sim_rdma *rdma, struct rdma_hw_stats *stats,
-			 enum sim_list list, int count)
-{
-	struct sim_stat *stat = sim_first(rdma->nic, list);
-	struct simnic *nic = rdma->nic;
-	int err, i;
-
-	err = sim_firmware(nic, list == SIM_LIST_PORT ? SIM_PORT_STATS :
-							SIM_DEVICE_STATS);
-	if (err && !nic->opt.failure_freezes)
-		return err;
-	rdma->frozen |= !!err;
-	sim_latch(nic, list);
-	for (i = 0; i < count; i++)
-		if (!rdma->frozen || stat[i].flags & SIM_STAT_BY_DMA)
-			stats->value[i] = stat[i].latched;
-	return 0;
-}
-
-/* A disabled counter's slot is left as it was. */
-static int read_optional(struct simnic *nic, struct rdma_hw_stats *stats,
-			 int index)
-{
-	struct sim_stat *stat = &sim_first(nic, SIM_LIST_PORT)[index];
-	int err;
-
-	if (!stat->enabled)
-		return 0;
-	err = sim_firmware(nic, SIM_FLOW_COUNTER_READ);
-	if (err)
-		return err;
-	sim_latch(nic, SIM_LIST_PORT);
-	stats->value[index] = stat->latched;
-	return 0;
-}
-
-/* As on mlx5, the index of an ordinary counter but the first reads them all and
- * no optional one; 0 and the count read everything.
- */
 static int sim_get_hw_stats(struct ib_device *ib, struct rdma_hw_stats *stats,
 			    u32 port, int index)
 {
 	enum sim_list list = port ? SIM_LIST_PORT : SIM_LIST_DEVICE;
 	struct sim_rdma *rdma = to_sim_rdma(ib);
-	int ordinary = 0, total, err, i;
 	struct simnic *nic = rdma->nic;
-	struct sim_stat *stat;
+	struct sim_stat *stat = sim_first(nic, list);
+	int count = nic->list[list].count, err, i;
 
-	total = nic->list[list].count;
-	if (index < 0 || index > total || port > SIM_PORT)
+	if (index < 0 || index > count || port > SIM_PORT)
 		return -EINVAL;
-	for (stat = sim_first(nic, list); stat < sim_end(nic, list); stat++)
-		ordinary += !(stat->flags & SIM_STAT_OPTIONAL);
-	if (index > 0 && index < ordinary) {
-		check_reader(rdma, stats, port, false);
-		return read_ordinary(rdma, stats, list, ordinary) ?: ordinary;
-	}
-
-	check_reader(rdma, stats, port, ordinary < total);
-	if (index >= ordinary && index < total)
-		return read_optional(nic, stats, index) ?: index;
-	err = read_ordinary(rdma, stats, list, ordinary);
-	for (i = ordinary; !err && i < total; i++)
-		err = read_optional(nic, stats, i);
-	return err ?: total;
-}
-
-/* Each enabling makes a new flow counter, which starts at 0. */
-static int sim_modify_hw_stat(struct ib_device *ib, u32 port,
-			      unsigned int index, bool enable)
-{
-	struct simnic *nic = to_simnic(ib);
-	struct sim_stat *stat = &sim_first(nic, SIM_LIST_PORT)[index];
-	int err = 0;
-	u32 i;
-
-	sim_assert_held(&to_sim_rdma(ib)->core_stats[port]->lock);
-	if (stat->rules)
-		err = sim_firmware(nic, SIM_FLOW_COUNTER_CHANGE);
-	for (i = 0; !err && i < stat->rules; i++)
-		err = sim_firmware(nic, SIM_RULE);
-	if (err && enable)
+	check_reader(rdma, stats, port);
+	err = sim_firmware(nic, port ? SIM_PORT_STATS : SIM_DEVICE_STATS);
+	if (err && !nic->opt.failure_freezes)
 		return err;
-
-	mutex_lock(&nic->lock);
-	sim_settle(nic);
-	sim_stat_load(stat, 0);
-	stat->enabled = enable;
-	mutex_unlock(&nic->lock);
-	return 0;
+	rdma->frozen |= !!err;
+	sim_latch(nic, list);
+	for (i = 0; i < count; i++)
+		if (!rdma->frozen || stat[i].by_dma)
+			stats->value[i] = stat[i].latched;
+	return count;
 }
 
 static ssize_t board_id_show(struct device *dev, struct device_attribute *attr,
@@ -278,16 +189,12 @@ static void set_ops(struct sim_rdma *rdma)
 	ib->ops.driver_id = nic->opt.driver_id;
 	if (nic->opt.netdev_op)
 		ib->ops.get_netdev = sim_get_netdev;
-	if (nic->opt.mad)
-		ib->ops.process_mad = sim_process_mad;
 	if (nic->list[SIM_LIST_PORT].count)
 		ib->ops.alloc_hw_port_stats = sim_alloc_port_stats;
 	if (nic->list[SIM_LIST_DEVICE].count)
 		ib->ops.alloc_hw_device_stats = sim_alloc_device_stats;
 	if (ib->ops.alloc_hw_port_stats || ib->ops.alloc_hw_device_stats)
 		ib->ops.get_hw_stats = sim_get_hw_stats;
-	if (nic->opt.sets == SIM_SETS_MLX5)
-		ib->ops.modify_hw_stat = sim_modify_hw_stat;
 	sim_qp_set_ops(rdma);
 	sim_sets_set_ops(rdma);
 }
@@ -301,12 +208,8 @@ static int describe_stats(struct sim_rdma *rdma)
 			       GFP_KERNEL);
 	if (!rdma->descs)
 		return -ENOMEM;
-	for (i = 0; i < nic->stats_used; i++) {
-		nic->stats[i].enabled = false;
+	for (i = 0; i < nic->stats_used; i++)
 		rdma->descs[i].name = nic->stats[i].name;
-		if (nic->stats[i].flags & SIM_STAT_OPTIONAL)
-			rdma->descs[i].flags = IB_STAT_FLAG_OPTIONAL;
-	}
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What happens to single QPs, and the counter sets that can show it. */
+/* What happens to single QPs, and ionic's counter sets, which show it. */
 #include <linux/math64.h>
 
 #include "simnic.h"
@@ -14,19 +14,8 @@ struct sim_feed {
 	u64 credited;
 };
 
-static bool counts_in_set(struct simnic *nic, struct sim_qp *qp,
-			  struct sim_stat *stat)
-{
-	if (!qp->set || nic->opt.sets != SIM_SETS_MLX5)
-		return false;
-	if (stat->flags & SIM_STAT_OPTIONAL)
-		return qp->rules & sim_optional_bit(nic, stat);
-	return stat->flags & SIM_STAT_PER_SET;
-}
-
 static void settle_qp(struct simnic *nic, struct sim_qp *qp)
 {
-	struct sim_stat *first = sim_first(nic, SIM_LIST_PORT);
 	struct sim_feed *feed;
 	u64 total;
 
@@ -35,11 +24,7 @@ static void settle_qp(struct simnic *nic, struct sim_qp *qp)
 		total = feed->base +
 			mul_u64_u64_div_u64(ktime_get_ns() - feed->since_ns,
 					    feed->rate, NSEC_PER_SEC);
-		if (counts_in_set(nic, qp, feed->stat))
-			qp->set->value[feed->stat - first] +=
-				total - feed->credited;
-		else
-			feed->stat->base += total - feed->credited;
+		feed->stat->base += total - feed->credited;
 		feed->credited = total;
 	}
 }
@@ -112,18 +97,13 @@ void sim_qp_silence(struct simnic *nic, struct sim_qp *qp)
 	mutex_unlock(&nic->lock);
 }
 
-static void move_qp(struct simnic *nic, struct sim_qp *qp, struct sim_set *set,
-		    unsigned long rules)
+static void move_qp(struct simnic *nic, struct sim_qp *qp, struct sim_set *set)
 {
 	lockdep_assert_held(&nic->lock);
 	settle_qp(nic, qp);
 	list_del_init(&qp->set_node);
-	qp->set = set;
-	qp->rules = rules;
-	if (set) {
+	if (set)
 		list_add(&qp->set_node, &set->qps);
-		set->flow_counters |= rules;
-	}
 }
 
 void sim_qp_forget(struct simnic *nic, struct sim_qp *qp)
@@ -131,17 +111,12 @@ void sim_qp_forget(struct simnic *nic, struct sim_qp *qp)
 	struct sim_feed *feed, *next;
 
 	mutex_lock(&nic->lock);
-	move_qp(nic, qp, NULL, 0);
+	move_qp(nic, qp, NULL);
 	list_for_each_entry_safe(feed, next, &qp->feeds, node)
 		kfree(feed);
 	INIT_LIST_HEAD(&qp->feeds);
 	list_del_init(&qp->busy_node);
 	mutex_unlock(&nic->lock);
-}
-
-static enum sim_list set_list(struct simnic *nic)
-{
-	return nic->opt.sets == SIM_SETS_IONIC ? SIM_LIST_QP : SIM_LIST_PORT;
 }
 
 static struct sim_set *set_of(struct rdma_counter *counter)
@@ -151,7 +126,7 @@ static struct sim_set *set_of(struct rdma_counter *counter)
 
 static struct rdma_hw_stats *sim_counter_alloc_stats(struct rdma_counter *c)
 {
-	return sim_alloc_stats(c->device, set_list(to_simnic(c->device)));
+	return sim_alloc_stats(c->device, SIM_LIST_QP);
 }
 
 static int alloc_set(struct rdma_counter *counter)
@@ -161,8 +136,7 @@ static int alloc_set(struct rdma_counter *counter)
 	struct sim_set *set;
 	int err;
 
-	set = kzalloc(struct_size(set, value, nic->list[SIM_LIST_PORT].count),
-		      GFP_KERNEL);
+	set = kzalloc(sizeof(*set), GFP_KERNEL);
 	if (!set)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&set->qps);
@@ -171,25 +145,6 @@ static int alloc_set(struct rdma_counter *counter)
 		       XA_LIMIT(1, nic->opt.max_sets), GFP_KERNEL);
 	if (err)
 		kfree(set);
-	return err;
-}
-
-/* Charge @op once for each flow counter, or for each rule, in @bits. */
-static int charge(struct simnic *nic, enum sim_op op, unsigned long bits)
-{
-	struct sim_stat *stat;
-	int err = 0;
-	u32 times;
-
-	for (stat = sim_first(nic, SIM_LIST_PORT);
-	     stat < sim_end(nic, SIM_LIST_PORT); stat++) {
-		if (!(stat->flags & SIM_STAT_OPTIONAL) ||
-		    !(bits & sim_optional_bit(nic, stat)))
-			continue;
-		times = op == SIM_RULE ? stat->rules : !!stat->rules;
-		while (!err && times--)
-			err = sim_firmware(nic, op);
-	}
 	return err;
 }
 
@@ -205,38 +160,18 @@ static int sim_counter_dealloc(struct rdma_counter *counter)
 	/* The core goes on after a failed unbind of a QP that it destroys. */
 	mutex_lock(&nic->lock);
 	list_for_each_entry_safe(qp, next, &set->qps, set_node)
-		move_qp(nic, qp, NULL, 0);
+		move_qp(nic, qp, NULL);
 	mutex_unlock(&nic->lock);
-	charge(nic, SIM_FLOW_COUNTER_CHANGE, set->flow_counters);
 	kfree(set);
 	return sim_firmware(nic, SIM_SET_FREE);
 }
 
-/* mlx5 moves a running QP with an RTS-to-RTS command. Firmware refuses that
- * for a QP which has failed, until a query has told the driver of it.
- */
 static int switch_set(struct simnic *nic, struct sim_qp *qp, enum sim_op op)
 {
 	if (WARN(qp->destroyed, "simnic: binding of destroyed QP %u\n",
 		 qp->ib.qp_num))
 		return -EINVAL;
-	if (nic->opt.sets != SIM_SETS_MLX5)
-		return sim_firmware(nic, op);
-	if (qp->state != IB_QPS_RTS)
-		return 0;
-	return sim_firmware(nic, op) ?: qp->failed ? -EINVAL : 0;
-}
-
-static unsigned long enabled_optional(struct simnic *nic)
-{
-	unsigned long bits = 0;
-	struct sim_stat *stat;
-
-	for (stat = sim_first(nic, SIM_LIST_PORT);
-	     stat < sim_end(nic, SIM_LIST_PORT); stat++)
-		if (stat->enabled)
-			bits |= sim_optional_bit(nic, stat);
-	return bits;
+	return sim_firmware(nic, op);
 }
 
 static int SIM_BIND_OP(sim_bind_qp, struct rdma_counter *counter,
@@ -245,7 +180,6 @@ static int SIM_BIND_OP(sim_bind_qp, struct rdma_counter *counter,
 	struct simnic *nic = to_simnic(ibqp->device);
 	struct sim_qp *qp = to_sim_qp(ibqp);
 	bool fresh = !counter->id;
-	unsigned long rules;
 	struct sim_set *set;
 	int err;
 
@@ -254,11 +188,7 @@ static int SIM_BIND_OP(sim_bind_qp, struct rdma_counter *counter,
 	if (err)
 		return err;
 	set = set_of(counter);
-	rules = sim_binds_optional(counter) ? enabled_optional(nic) : 0;
-	err = switch_set(nic, qp, SIM_BIND) ?:
-	      charge(nic, SIM_FLOW_COUNTER_CHANGE,
-		     rules & ~set->flow_counters) ?:
-	      charge(nic, SIM_RULE, rules);
+	err = switch_set(nic, qp, SIM_BIND);
 	if (err) {
 		if (fresh) {
 			sim_counter_dealloc(counter);
@@ -267,7 +197,7 @@ static int SIM_BIND_OP(sim_bind_qp, struct rdma_counter *counter,
 		return err;
 	}
 	mutex_lock(&nic->lock);
-	move_qp(nic, qp, set, rules);
+	move_qp(nic, qp, set);
 	mutex_unlock(&nic->lock);
 	ibqp->counter = counter;
 	return 0;
@@ -280,63 +210,32 @@ static int SIM_BIND_OP(sim_unbind_qp, struct ib_qp *ibqp)
 	int err;
 
 	sim_assert_held(&ibqp->counter->lock);
-	charge(nic, SIM_RULE, qp->rules);
 	err = switch_set(nic, qp, SIM_UNBIND);
-	if (err) {
-		charge(nic, SIM_RULE, qp->rules);
-		return err;
-	}
-	mutex_lock(&nic->lock);
-	move_qp(nic, qp, NULL, 0);
-	mutex_unlock(&nic->lock);
-	ibqp->counter = NULL;
-	return 0;
-}
-
-/* The congestion counters are listed, and never filled. */
-static int update_mlx5(struct simnic *nic, struct sim_set *set,
-		       struct rdma_hw_stats *stats)
-{
-	struct sim_stat *stat;
-	struct sim_qp *qp;
-	int err, i;
-
-	err = sim_firmware(nic, SIM_SET_STATS);
 	if (err)
 		return err;
 	mutex_lock(&nic->lock);
-	list_for_each_entry(qp, &set->qps, set_node)
-		settle_qp(nic, qp);
+	move_qp(nic, qp, NULL);
 	mutex_unlock(&nic->lock);
-
-	for (i = 0; i < stats->num_counters; i++) {
-		stat = &sim_first(nic, SIM_LIST_PORT)[i];
-		if (stat->flags & SIM_STAT_OPTIONAL) {
-			if (!(set->flow_counters & sim_optional_bit(nic, stat)))
-				continue;
-			err = sim_firmware(nic, SIM_FLOW_COUNTER_READ);
-			if (err)
-				return err;
-			clear_bit(i, stats->is_disabled);
-		} else if (!(stat->flags & SIM_STAT_PER_SET)) {
-			continue;
-		}
-		stats->value[i] = sim_stat_narrow(stat, set->value[i]);
-	}
+	ibqp->counter = NULL;
 	return 0;
 }
 
 /* A read sums the whole lives of the present members, so it falls when one
  * leaves. Success is a positive count.
  */
-static int update_ionic(struct simnic *nic, struct sim_set *set,
-			struct rdma_hw_stats *stats)
+static int sim_counter_update_stats(struct rdma_counter *counter)
 {
+	struct simnic *nic = to_simnic(counter->device);
 	struct sim_stat *first = sim_first(nic, SIM_LIST_QP);
+	struct rdma_hw_stats *stats = counter->stats;
+	struct sim_set *set = set_of(counter);
 	struct sim_feed *feed;
 	struct sim_qp *qp;
 	int err = 0;
 
+	sim_assert_held(&counter->lock);
+	if (WARN(!set, "simnic: read of freed counter set %u\n", counter->id))
+		return -EINVAL;
 	memset(stats->value, 0, stats->num_counters * sizeof(*stats->value));
 	mutex_lock(&nic->lock);
 	list_for_each_entry(qp, &set->qps, set_node) {
@@ -353,19 +252,6 @@ static int update_ionic(struct simnic *nic, struct sim_set *set,
 	return err ?: stats->num_counters;
 }
 
-static int sim_counter_update_stats(struct rdma_counter *counter)
-{
-	struct simnic *nic = to_simnic(counter->device);
-	struct sim_set *set = set_of(counter);
-
-	sim_assert_held(&counter->lock);
-	if (WARN(!set, "simnic: read of freed counter set %u\n", counter->id))
-		return -EINVAL;
-	if (nic->opt.sets == SIM_SETS_IONIC)
-		return update_ionic(nic, set, counter->stats);
-	return update_mlx5(nic, set, counter->stats);
-}
-
 void sim_sets_set_ops(struct sim_rdma *rdma)
 {
 	static const struct ib_device_ops ops = {
@@ -376,8 +262,7 @@ void sim_sets_set_ops(struct sim_rdma *rdma)
 		.counter_unbind_qp = sim_unbind_qp,
 		SIM_COUNTER_OBJECT_OPS
 	};
-	struct simnic *nic = rdma->nic;
 
-	if (nic->opt.sets && nic->list[set_list(nic)].count)
+	if (rdma->nic->list[SIM_LIST_QP].count)
 		ib_set_device_ops(&rdma->ib, &ops);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A simulated RoCE NIC, for tests only. The module is the mechanism; the names,
- * costs and quirks of each driver are loaded by selftests/lib/simnic.py.
+/* A simulated RoCE NIC, for tests only. The module is the mechanism; the names
+ * and quirks of each driver are loaded by selftests/lib/simnic.py.
  *
  * Lock order: the control lock, the core's locks, then simnic.lock.
  */
@@ -15,7 +15,7 @@
 #define SIM_PORT 1
 #define SIM_NAME_LEN 64
 
-/* Driver entry points, each with its own cost, delay and failure. */
+/* Driver entry points, each with its own delay and failure. */
 enum sim_op {
 	SIM_DRVINFO,
 	SIM_SSET_COUNT,
@@ -28,12 +28,8 @@ enum sim_op {
 	SIM_GETPFC,
 	SIM_GETETS,
 	SIM_QUERY_PORT,
-	SIM_MAD,
 	SIM_PORT_STATS,
 	SIM_DEVICE_STATS,
-	SIM_FLOW_COUNTER_READ,
-	SIM_FLOW_COUNTER_CHANGE,
-	SIM_RULE,
 	SIM_SET_ALLOC,
 	SIM_SET_FREE,
 	SIM_SET_STATS,
@@ -48,11 +44,9 @@ enum sim_op {
 };
 
 struct sim_call {
-	u32 cost;		/* firmware commands for each call */
 	u32 delay_us;
 	u32 error;
 	atomic64_t calls;
-	atomic64_t commands;
 };
 
 /* The lists in which a driver shows statistics. */
@@ -67,21 +61,14 @@ enum sim_list {
 };
 
 /* Bits 0 to 7 of sim_stat.shown_if stand for PFC on that priority. */
-#define SIM_IF_LINK_PAUSE	BIT(8)
-#define SIM_IF_LINK_PAUSE_ALONE	BIT(9)
-
-#define SIM_STAT_PER_SET	BIT(0)	/* follows a QP into its counter set */
-#define SIM_STAT_OPTIONAL	BIT(1)
-#define SIM_STAT_BY_DMA		BIT(2)	/* read without a firmware command */
+#define SIM_IF_LINK_PAUSE_ALONE	BIT(8)
 
 struct sim_stat {
 	char name[SIM_NAME_LEN];
 	u32 list;
 	u32 bits;
 	u32 shown_if;
-	u32 flags;
-	u32 rules;		/* steering rules of an optional counter */
-	bool enabled;
+	u32 by_dma;		/* read without a firmware command */
 	bool unreadable;
 	u64 base;
 	u64 latched;		/* as the driver last read it */
@@ -101,7 +88,6 @@ struct sim_wave {
 	u64 at_end;
 };
 
-enum sim_sets { SIM_SETS_NONE, SIM_SETS_MLX5, SIM_SETS_IONIC };
 enum sim_query { SIM_QUERY_NONE, SIM_QUERY_BARE, SIM_QUERY_PATH, SIM_QUERY_AV };
 enum sim_label { SIM_LABEL_KEPT, SIM_LABEL_SPORT, SIM_LABEL_IPV6_ONLY };
 
@@ -114,7 +100,7 @@ struct sim_options {
 	u32 firmware_dcbx;	/* dcbnl keeps its first PFC mask, as on bnxt */
 	u32 own_classes;	/* if set, other priorities share class 0 */
 	u32 pfc;
-	u32 next_pfc;		/* pfc after the next count of names */
+	u32 flip_pfc;		/* flipped after the next count of names */
 	u32 rx_pause;
 	u32 tx_pause;
 	u32 has_watchdog;
@@ -123,10 +109,8 @@ struct sim_options {
 	u32 iwarp;
 	u32 netdev_op;		/* get_netdev, not ib_device_set_netdev() */
 	u32 port_takes_rtnl;
-	u32 mad;
 	u32 private_stats;	/* safe to read beside the core */
 	u32 failure_freezes;	/* after one failure, firmware is not asked */
-	u32 sets;
 	u32 max_sets;
 	u32 query;
 	u32 query_sl;
@@ -173,8 +157,6 @@ struct sim_rdma {
 
 struct sim_set {
 	struct list_head qps;
-	unsigned long flow_counters;
-	u64 value[];
 };
 
 struct sim_qp {
@@ -186,8 +168,6 @@ struct sim_qp {
 	u8 timeout;
 	u8 sl;
 	struct ib_global_route route;
-	struct sim_set *set;
-	unsigned long rules;		/* bits as in sim_optional_bit() */
 	struct list_head set_node;
 	struct list_head busy_node;
 	struct list_head feeds;
@@ -216,13 +196,6 @@ static inline struct sim_stat *sim_first(struct simnic *nic, enum sim_list list)
 static inline struct sim_stat *sim_end(struct simnic *nic, enum sim_list list)
 {
 	return nic->list[list].stat + nic->list[list].count;
-}
-
-/* Optional counters end the port's list, so count from its end. */
-static inline unsigned long sim_optional_bit(struct simnic *nic,
-					     struct sim_stat *stat)
-{
-	return BIT(sim_end(nic, SIM_LIST_PORT) - 1 - stat);
 }
 
 /* A control command: the rest of its line, and the time of its batch. */

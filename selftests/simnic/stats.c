@@ -97,7 +97,7 @@ void sim_stats_free(struct simnic *nic)
 	kvfree(nic->stats);
 }
 
-/* stat LIST BITS SHOWN_IF FLAGS RULES NAME, list after list */
+/* stat LIST BITS SHOWN_IF BY_DMA NAME, list after list */
 int sim_cmd_stat(struct simnic *nic, const struct sim_command *cmd)
 {
 	struct sim_stat *stat = &nic->stats[nic->stats_used];
@@ -106,8 +106,8 @@ int sim_cmd_stat(struct simnic *nic, const struct sim_command *cmd)
 	if (nic->stats_used == nic->stats_max ||
 	    nic->netdev->reg_state != NETREG_UNINITIALIZED)
 		return -EBUSY;
-	if (sscanf(cmd->args, "%u %u %u %u %u%n", &stat->list, &stat->bits,
-		   &stat->shown_if, &stat->flags, &stat->rules, &name_at) != 5)
+	if (sscanf(cmd->args, "%u %u %u %u%n", &stat->list, &stat->bits,
+		   &stat->shown_if, &stat->by_dma, &name_at) != 4)
 		return -EINVAL;
 	if (stat->list >= SIM_LISTS || !stat->bits || stat->bits > 64 ||
 	    (nic->stats_used && stat->list < stat[-1].list) ||

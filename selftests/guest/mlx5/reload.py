@@ -55,7 +55,7 @@ def survives(disturb):
     eq([each for each in rocetel("qp show") if each["type"] == "RC"], [])
     eq(sum(each["type"] == "RC" for each in rocetel("qp show closed")),
        40, "closed QPs")
-    next_reads(nic)
+    next_reads(nic, 1)
     marks = port(nic)["hw"]["rx_ce_packets"]
     paused = prio(nic)["hw"]["rx_pause_us"]
     nic.add(rx_ce_packets=5, rx_pause_us=9)

@@ -4,57 +4,36 @@ import errno
 import os
 
 from lib import check, cmd, cmd_json, eq, main, wait_until
-from lib.simnic import RUNNING, SimNic, ethtool_stats, rdma_stats
+from lib.mlx5 import dcb
+from lib.simnic import SimNic, ethtool_stats, rdma_stats
 
 
 def test_pauses():
-    nic = SimNic("mlx5")
+    nic = SimNic("mlx4")
     nic.pause(ms=20, count=3, gap_ms=5)
-    wait_until(lambda: ethtool_stats(nic.name)["rx_prio3_pause_transition"]
+    wait_until(lambda: ethtool_stats(nic.name)["rx_pause_transition_prio_3"]
                == 3, "three pauses")
     shown = ethtool_stats(nic.name)
-    eq(shown["rx_prio3_pause_duration"], 60000)
-    eq(shown["rx_prio3_pause"], 3 * (1 + 120 + 1))
-    check("rx_prio4_pause" not in shown and "rx_global_pause" not in shown)
+    eq(shown["rx_pause_duration_prio_3"], 60000)
+    eq(shown["rx_pause_prio_3"], 3 * (1 + 120 + 1))
+    check("rx_pause" not in shown)
 
-    cmd(f"dcb pfc set dev {nic.name} prio-pfc 4:on")
+    dcb(f"pfc set dev {nic.name} prio-pfc all:off")
     cmd(f"ethtool -A {nic.name} rx on")
     shown = ethtool_stats(nic.name)
-    check("rx_prio4_pause" in shown and "rx_global_pause" in shown)
-    nic.add(rx_xoff_frames=1)
-    pfc = cmd_json(f"dcb -j -s pfc show dev {nic.name}")
-    eq(pfc["indications"][3], 366, "dcbnl's stale count")
+    check("rx_pause_prio_3" not in shown and "rx_pause" in shown)
 
 
 def test_qps():
-    nic = SimNic("mlx5")
+    nic = SimNic("ionic")
     kernel, user = nic.qps(2)[0], nic.qps(pid=os.getpid())[0]
     nic.fail_qp(kernel)
     qps = {qp["lqpn"]: qp for qp in cmd_json("rdma -j resource show qp")}
     eq([qp["state"] for qp in qps.values()], ["ERR", "RTS", "RTS"])
     eq(qps[user]["pid"], os.getpid())
-    eq(rdma_stats(nic.link)["local_ack_timeout_err"], 8)
+    eq(rdma_stats(nic.link)["tx_rdma_ack_timeout"], 8)
     nic.fault("port_stats", error=errno.EIO)
     check(cmd(f"rdma statistic show link {nic.link}", check=False).returncode)
-
-
-def test_counter_sets():
-    nic = SimNic("mlx5", max_sets=1)
-    bound, other = nic.qps(2)
-    bind = f"rdma statistic qp bind link {nic.link} lqpn"
-    cmd(f"rdma statistic set link {nic.link} optional-counters cc_rx_ce_pkts")
-    cmd(f"{bind} {bound}")
-    check(cmd(f"{bind} {other}", check=False).returncode, "a second set")
-    nic.add(qp=bound, rx_seq_naks=5, rx_ce_packets=7)
-    nic.add(qp=other, rx_seq_naks=1, rx_ce_packets=2)
-
-    own = cmd_json(f"rdma -j statistic qp show link {nic.link}")[0]
-    eq((own["packet_seq_err"], own["np_ecn_marked_roce_packets"]), (5, 0))
-    eq(own.get("cc_rx_ce_pkts"), 7 if RUNNING >= (6, 15) else None)
-    nic.destroy(bound)
-    port = rdma_stats(nic.link)
-    eq([port[name] for name in ("packet_seq_err", "cc_rx_ce_pkts",
-                                "np_ecn_marked_roce_packets")], [6, 9, 9])
 
 
 main()

@@ -1,11 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 """Output captured from real NICs, replayed through the simulated one."""
+# needs: samples
+import itertools
 import json
 
-from lib import data, eq, main, read, rocetel, wait_until
+from lib import data, eq, load, main, read, rocetel, wait_until
+from lib.agreement import agrees, distinct, shown
+from lib.polls import counters, next_reads, port, prio
 from lib.simnic import SimNic
 
-from _rows import agrees, distinct, has, next_read, port, prio, setup, shown
+# With no mlx5 firmware behind it, the module reads such a NIC by ethtool.
+MLX5 = dict(profile="unknown", driver="mlx5_core", driver_id=1, dcb=0,
+            private_stats=1)
+SERIALS = itertools.count()
 
 
 def lines(name, separator=":"):
@@ -15,16 +22,17 @@ def lines(name, separator=":"):
             if value.strip().isdigit()]
 
 
-def replay(profile, where, pairs, **others):
-    """Check the sample's values, then distinct ones, and return that NIC."""
-    nic = None
-    for values in pairs, distinct(name for name, _ in pairs):
-        if nic:
-            nic.remove()
-        nic = SimNic(profile, addr=False, pause_stats=False,
-                     **{where: values}, **others)
+def replay(driver, where, pairs, link=True):
+    """Check the sample's values, and distinct ones. Return the NIC that has
+    the first, the NIC that has the second, and those."""
+    values = distinct(name for name, _ in pairs)
+    nics = [SimNic(**MLX5 if driver == "mlx5" else dict(profile=driver),
+                   link=link and f"rdma{next(SERIALS)}", addr=False,
+                   pause_stats=False, **{"ethtool": [], where: each})
+            for each in (pairs, values)]
+    for nic in nics:
         agrees(nic)
-    return nic, dict(values)
+    return *nics, dict(values)
 
 
 def ethtool(profile, name):
@@ -32,38 +40,37 @@ def ethtool(profile, name):
 
 
 def test_mlx5():
-    nic = SimNic("mlx5", link=False,
-                 ethtool=lines("ethtool/mlx5_cx4lx_ethq.txt"))
-    has(lambda: prio(nic, 0), rx_eth_bytes=2202570777997,
-        tx_eth_packets=896117891, rx_pause_frames=None)
-    nic, values = ethtool("mlx5", "mlx5_cx4lx_ethq")
-    has(lambda: port(nic), rx_pause_frames=None,
-        rx_link_pause_us=values["rx_global_pause_duration"])
+    real, nic, values = ethtool("mlx5", "mlx5_cx4lx_ethq")
+    counters(lambda: prio(real, 0), rx_eth_bytes=2202570777997,
+             tx_eth_packets=896117891, rx_pause_frames=None)
+    counters(lambda: port(nic), rx_pause_frames=None,
+             rx_link_pause_us=values["rx_global_pause_duration"])
 
 
 def test_bnxt():
-    nic, values = ethtool("bnxt", "bnxt_en_ethq")
-    has(lambda: prio(nic, 6), tx_pause_us=values["pfc_pri6_tx_duration_us"],
-        rx_eth_bytes=None, rx_discards=None)
+    _, nic, values = ethtool("bnxt", "bnxt_en_ethq")
+    counters(lambda: prio(nic, 6), rx_eth_bytes=None, rx_discards=None,
+             tx_pause_us=values["pfc_pri6_tx_duration_us"])
 
 
 def test_ice():
-    nic, values = ethtool("ice", "ice_ethq")
-    has(lambda: prio(nic, 7), rx_pause_us=None,
-        tx_xoff_frames=values["tx_priority_7_xoff.nic"])
+    _, nic, values = ethtool("ice", "ice_ethq")
+    counters(lambda: prio(nic, 7), rx_pause_us=None,
+             tx_xoff_frames=values["tx_priority_7_xoff.nic"])
 
 
 def test_i40e():
-    nic, values = ethtool("i40e", "i40e_ethq")
-    has(lambda: prio(nic, 1), rx_pause_frames=values["port.rx_priority_1_xon"]
-        + values["port.rx_priority_1_xoff"])
+    _, nic, values = ethtool("i40e", "i40e_ethq")
+    counters(lambda: prio(nic, 1),
+             rx_pause_frames=values["port.rx_priority_1_xon"]
+             + values["port.rx_priority_1_xoff"])
 
 
 def test_ionic():
     for name in "ionic_pf_rocm", "ionic_vf_rocm":
-        nic, values = ethtool("ionic", name)
-        has(lambda: prio(nic, 2), rx_pause_frames=None,
-            rx_pause_us=values["rx_pripause_2_1us_count"])
+        _, nic, values = ethtool("ionic", name)
+        counters(lambda: prio(nic, 2), rx_pause_frames=None,
+                 rx_pause_us=values["rx_pripause_2_1us_count"])
 
 
 def test_not_roce():
@@ -86,9 +93,11 @@ def test_rdma_statistic():
             if str(device) in seen:
                 continue
             seen.add(str(device))
-            nic, values = replay(profile, "hw_counters", list(device.items()))
-            has(lambda: port(nic), rx_ce_packets=values.get("rx_rdma_ecn_pkts")
-                or values["np_ecn_marked_roce_packets"])
+            real, nic, values = replay(profile, "hw_counters", device.items())
+            marks = (values.get("rx_rdma_ecn_pkts")
+                     or values["np_ecn_marked_roce_packets"])
+            counters(lambda: port(nic), rx_ce_packets=marks)
+            real.remove()
             nic.remove()
 
 
@@ -99,12 +108,10 @@ def sysfs(name):
 
 
 def test_mlx5_sysfs():
-    pairs = sysfs("mlx5_sysfs_procfs")
-    nic = SimNic("mlx5", hw_counters=pairs)
-    has(lambda: port(nic), rx_duplicates=41, ack_timeouts=131, rx_seq_naks=1,
-        rx_out_of_sequence=1, slow_restart_cnps=131, rx_ce_packets=None,
-        rx_cnp_packets=None)
-    replay("mlx5", "hw_counters", pairs)
+    nic, _, _ = replay("mlx5", "hw_counters", sysfs("mlx5_sysfs_procfs"))
+    counters(lambda: port(nic), rx_duplicates=41, ack_timeouts=131,
+             rx_seq_naks=1, rx_out_of_sequence=1, slow_restart_cnps=131,
+             rx_ce_packets=None, rx_cnp_packets=None)
 
 
 def test_iwarp():
@@ -112,9 +119,9 @@ def test_iwarp():
     nic = SimNic("i40e", link="i40iw0",
                  hw_counters=sysfs("i40iw_no_pma_node_exporter") +
                  [("ip4InPkts", 5)])
-    next_read(nic)
+    next_reads(nic)
     eq((port(nic).get("link"), port(nic)["hw"].get("rx_packets")),
        (None, None))
 
 
-main(setup)
+main(load)

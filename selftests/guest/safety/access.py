@@ -21,8 +21,8 @@ nic = None
 
 def setup():
     global nic
-    nic = SimNic(name="nic")
-    load(interval_ms=100, budget_permille=1000)
+    nic = SimNic("ionic", name="nic")
+    load()
     nic.qps(2)
     wait_until(lambda: row("port show", netdev="nic"), "the port")
 
@@ -85,7 +85,7 @@ def test_root_of_a_user_namespace():
     child = spawn(["unshare", "-Urn", sys.executable, __file__, "--tenant"],
                   stdin=subprocess.PIPE)
     eq(child.stdout.readline(), "listening\n")
-    vf = SimNic(name="net1")
+    vf = SimNic("ionic", name="net1")
     qpns = vf.qps(2)
     cmd(f"ip link set net1 netns {child.pid}")
     wait_until(lambda: row("port show", netdev="net1").get("netns"), "a move")
@@ -101,7 +101,7 @@ def test_root_of_a_user_namespace():
 
 def test_a_container_sees_only_its_own():
     inode = add_netns("pod")
-    vf = SimNic(name="net1")
+    vf = SimNic("ionic", name="net1")
     qpns = vf.qps(1)
     cmd("ip link set net1 netns pod")
     wait_until(lambda: row("port show", netdev="net1", netns=inode), "a move")

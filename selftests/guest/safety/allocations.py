@@ -10,11 +10,10 @@ import os
 from lib import (batch, check, cmd, defer, eq, faults, frames, insmod, load,
                  main, modprobe, note, rocetel, unload, wait_until)
 from lib.fabric import send_frames
+from lib.mlx5 import Mlx5
 from lib.module import module_path
 from lib.netlink import ATTRIBUTES, Client, Refused, attribute, split
 from lib.simnic import SimNic
-
-QUICK = dict(interval_ms=20, budget_permille=1000)
 
 
 def setup():
@@ -57,19 +56,19 @@ def settles(ports, qps):
 
 
 def test_loading():
-    SimNic().qps(2)
+    SimNic("ionic").qps(2)
+    Mlx5()
     faults.install()
     defer(unload)
 
     def scenario():
-        done = cmd(["insmod", module_path(),
-                    *(f"{key}={value}" for key, value in QUICK.items())],
-                   check=False)
+        done = cmd(["insmod", module_path()], check=False)
         if done.returncode:
             check("allocate memory" in done.stderr, done.stderr)
             check(not os.path.exists("/sys/kernel/debug/rocetel"), "debugfs")
         else:
-            settles(1, 2)
+            # The third QP is the one that mlx5 has for management.
+            settles(2, 3)
             unload()
 
     at_each_site(scenario, 10)
@@ -78,10 +77,10 @@ def test_loading():
 def test_adding_a_device():
     insmod("simnic")
     faults.install()
-    load(**QUICK)
+    load()
 
     def scenario():
-        nic = SimNic()
+        nic = SimNic("ionic")
         qpns = nic.qps(2)
         settles(1, 2)
         nic.destroy(qpns)
@@ -94,7 +93,7 @@ def test_adding_a_device():
 def test_tapping():
     modprobe("veth")
     faults.install()
-    load(**QUICK)
+    load()
     frame = frames.roce("192.0.2.7", "198.51.100.7", 999)
     defer(cmd, "ip link del m0", check=False)
 

@@ -10,8 +10,8 @@ FAILSLAB = "/sys/kernel/debug/failslab"
 
 
 def test_a_walk_repairs_the_list():
-    nic = SimNic()
-    load(interval_ms=100, budget_permille=1000)
+    nic = SimNic("ionic")
+    load()
     wait_until(lambda: row("port show", link=nic.link), "the port")
     # failslab spares allocations that may sleep, such as the core's own.
     write(f"{FAILSLAB}/times", -1)

@@ -12,9 +12,9 @@ KPROBES = "/sys/kernel/debug/kprobes/enabled"
 
 
 def test_a_qp_queried_while_being_made_is_one_qp():
-    nic = SimNic(qp_mrs=1)
+    nic = SimNic("bnxt", qp_mrs=1)
     nic.fault("alloc_mr", ms=scale(8000, 20000))
-    load(interval_ms=100, budget_permille=1000, query_qps=2)
+    load(query_qps=2)
     maker = threading.Thread(target=nic.qps)
     maker.start()
     defer(maker.join)

@@ -17,7 +17,7 @@ def has_race():
 
 
 def test_old_qps_are_queried_only_where_that_is_safe():
-    nic = SimNic()
+    nic = SimNic("bnxt")
     racy = has_race()
     eq(racy, KERNEL == "racy" or KERNEL == "here" and racy, "the race")
     qpns = nic.qps(3)
@@ -53,7 +53,7 @@ def test_no_hardware_driver_is_queried_in_the_race():
 
 
 def test_loading_and_walking_while_qps_are_destroyed():
-    nic = SimNic()
+    nic = SimNic("bnxt")
     nic.fault("destroy_qp", ms=5)
     nic.fault("query_qp", ms=2)
     for probes in (0, 1) * scale(3, 1):

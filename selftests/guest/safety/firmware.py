@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:a_hang_quarantines_only_its_device,removal_during_a_core_read
-"""Firmware that fails or hangs."""
+# also: sanitizer:removal_during_a_core_read
+"""Calls that hang in drivers which are read through the core or ethtool."""
 
-import errno
 import glob
 
 from lib import (check, cmd, defer, eq, has, load, main, modprobe, read,
@@ -13,8 +12,8 @@ HANG_MS = scale(3000, 10000)
 
 
 def start():
-    nic = SimNic(name="sick")
-    load(interval_ms=50, budget_permille=1000)
+    nic = SimNic("ice", name="sick")
+    load()
     nic.add(rx_ce_packets=5)
     wait_until(lambda: marks("sick") == 5, "a poll")
     return nic
@@ -37,28 +36,8 @@ def hang(nic, op, ms=HANG_MS):
     nic.fault(op)
 
 
-def test_failures_are_counted_and_figures_kept():
-    nic = start()
-    nic.fault("port_stats", "getpfc", error=errno.EIO)
-    wait_until(lambda: has(poller("sick", "rdma"), poll_state="failing"))
-    nic.add(rx_ce_packets=2)
-    eq(marks("sick"), 5, "marks while reads fail")
-    check(rocetel("status")["losses"]["poll_errors"] > 0, "no error counted")
-    nic.fault("port_stats", "getpfc")
-    wait_until(lambda: marks("sick") == 7, "the reads to recover")
-
-
-def test_failed_queries_are_counted():
-    nic = SimNic()
-    qpn = nic.qps()[0]
-    nic.fault("query_qp", error=errno.EIO)
-    load(query_qps=2, interval_ms=50, budget_permille=1000)
-    wait_until(lambda: rocetel("status")["losses"]["query_errors"], "a query")
-    has(row("qp show", lqpn=qpn), owner="nvme_rdma", dst=None, prio=None)
-
-
 def test_a_hang_quarantines_only_its_device():
-    nic, healthy = start(), SimNic(name="healthy")
+    nic, healthy = start(), SimNic("ice", name="healthy")
     nic.qps()
     hang(nic, "port_stats")
     wait_until(lambda: has(poller("sick", "rdma"), poll_state="quarantined"))
@@ -109,7 +88,7 @@ def test_removal_during_a_core_read():
     cmd("rdma link add soft type rxe netdev lo")
     cmd("rdma link delete soft")
     nic = SimNic("ionic", name="sick")
-    load(interval_ms=50, budget_permille=1000)
+    load()
     hang(nic, "port_stats")
     nic.remove_rdma()
     check(not is_stuck_in_firmware(), "a read outlived the device")

@@ -15,12 +15,12 @@ SIGNED = "/tmp/rocetel.ko"
 
 
 def test_signed_module():
-    nic = SimNic()
+    nic = SimNic("bnxt")
     cmd([f"{KDIR}/scripts/sign-file", "sha256", f"{KDIR}/certs/signing_key.pem",
          f"{KDIR}/certs/signing_key.x509", module_path(), SIGNED])
     # The simulated NIC's control file will not open under lockdown.
     old = nic.qps(1)[0]
-    nic.rate(rx_ce_packets=1000)
+    nic.rate(rx_packets=100000, rx_ce_packets=1000)
     defer(rmmod, "simnic")
     cmd("mount -t securityfs securityfs /sys/kernel/security")
     write("/sys/kernel/security/lockdown", "confidentiality")

@@ -149,7 +149,7 @@ class Stress:
 
     def devices(self, rng):
         nic = SimNic(name="nic", link="sim_0",
-                     profile=rng.choice(["mlx5", "mlx5", "bnxt", "ice"]))
+                     profile=rng.choice(["mlx4", "ionic", "bnxt", "ice"]))
         nic.rate(rx_ce_packets=1000, rx_xoff_frames=100)
         nic.fault(rng.choice(FIRMWARE_CALLS), error=rng.choice([0, errno.EIO]),
                   ms=rng.choice([0] * 30 + [20] * 9 + [2500]))
