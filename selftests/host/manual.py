@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 from lib import ROOT, check, cmd, eq, main, read
+from lib.snapshots import run, scene
 
 FOLDER = Path(ROOT, "Documentation")
 PAGES = sorted(FOLDER.glob("*.rst"))
@@ -26,6 +27,12 @@ def test_readme_lists_every_page():
     eq(sorted(re.findall(r"\(Documentation/([\w-]+\.rst)\)",
                          read(f"{ROOT}/README.md"))),
        sorted(page.name for page in PAGES))
+
+
+def test_readme_shows_the_real_titles():
+    shown = re.findall(r"^    (PORT .*)", read(f"{ROOT}/README.md"), re.M)
+    printed = re.findall(r"^PORT .*", run(scene("mixed"), "").stdout, re.M)
+    eq([line.split() for line in shown], [line.split() for line in printed])
 
 
 def test_no_reference_dangles():
