@@ -63,10 +63,11 @@ def manual() -> dict[str, dict[str, str]]:
     drivers = lines[top].split()[1:]
     table: dict[str, dict[str, str]] = {driver: {} for driver in drivers}
     for line in lines[top + 2:lines.index(lines[top + 1], top + 2)]:
-        counter, *cells = line.split()
+        name, *cells = line.split()
+        counters = {name.replace("rx/tx", way) for way in ("rx", "tx")}
         for driver, cell in zip(drivers, cells, strict=True):
             if cell != ".":
-                table[driver][counter] = cell
+                table[driver] |= dict.fromkeys(counters, cell)
     return table
 
 

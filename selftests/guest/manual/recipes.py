@@ -38,9 +38,9 @@ PRINTS = {
 
 
 def commands(page):
-    """The lines of a page's literal blocks that begin like a command."""
+    """The commands in a page's literal blocks. Output begins in capitals."""
     start = r"\n\n(?=    \S)" if page.suffix == ".md" else r"::\n\n"
-    blocks = re.findall(start + r"((?:  .*\n)+)", read(page) + "\n")
+    blocks = re.findall(start + r"(?! +[A-Z])((?:  .*\n)+)", read(page) + "\n")
     return [found[0].partition("  #")[0].strip().removeprefix("sudo ")
             for block in blocks
             for found in re.finditer(r"^ +[a-z][\w/-]*( .*)?$", block, re.M)]
