@@ -10,6 +10,7 @@ from lib.snapshots import run, scene
 FOLDER = Path(ROOT, "Documentation")
 PAGES = sorted(FOLDER.glob("*.rst"))
 SPEC = yaml.safe_load(read(FOLDER / "netlink/specs/rocetel.yaml"))
+NOT_ON_A_SNAPSHOT = r"-f |snapshot|monitor|trace|record|track|hunt| set "
 
 
 def unnamed(names, *pages):
@@ -33,6 +34,19 @@ def test_readme_shows_the_real_titles():
     shown = re.findall(r"^    (PORT .*)", read(f"{ROOT}/README.md"), re.M)
     printed = re.findall(r"^PORT .*", run(scene("mixed"), "").stdout, re.M)
     eq([line.split() for line in shown], [line.split() for line in printed])
+
+
+def test_examples_of_the_man_pages():
+    """Those that only read, on a snapshot that has the names."""
+    snapshot = scene("mixed")
+    text = "".join(map(read, sorted(FOLDER.glob("man/*.rst"))))
+    examples = [words for words in re.findall(r"^  +rocetel (.*)", text, re.M)
+                if not re.search(NOT_ON_A_SNAPSHOT, words)]
+    check(len(examples) >= 10, examples)
+    for words in examples:
+        done = run(snapshot, re.sub("erspan1|mlx5_4", "eth2", words),
+                   check=False)
+        check(done.returncode in ((1, 2) if "doctor" in words else (0,)), done)
 
 
 def test_no_reference_dangles():
