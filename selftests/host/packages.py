@@ -2,6 +2,7 @@
 # guest: alone
 # needs: root
 # check: none
+# slow: later_release_builds,in_a_guest
 # timeout: 3000
 """Install rocetel in clean Debian roots, and run it from them in a guest.
 
@@ -17,8 +18,7 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from lib import (RESULTS, ROOT, Skip, check, cmd, defer, eq, main, note, read,
-                 write)
+from lib import RESULTS, ROOT, check, cmd, defer, eq, main, note, read, write
 from vm import guest
 
 HERE = f"{ROOT}/selftests/packaging"
@@ -64,8 +64,6 @@ def publish(repository):
 
 def setup():
     global work, cache, release, kdir, source, target
-    if os.geteuid():
-        raise Skip("needs root, to make a Debian root")
     cache = cmd([f"{HERE}/root.sh"], timeout=1800).stdout.strip()
     release, = os.listdir(f"{cache}/base/lib/modules")
     kdir = f"/lib/modules/{release}/build"
@@ -102,7 +100,8 @@ def test_packages_install():
              for page in Path(ROOT, "Documentation/man").glob("*.rst")]
     for name in pages + ["bash-completion/completions/rocetel",
                          "rocetel/rocetel.yaml", "rocetel/rules.yml",
-                         "rocetel/dashboard.json", "doc/rocetel/install.rst"]:
+                         "rocetel/dashboard.json", "doc/rocetel/install.rst",
+                         "doc/rocetel/changelog.rst"]:
         check((target / f"usr/share/{name}").exists(), f"no {name}")
 
 
@@ -118,15 +117,19 @@ def test_unit_is_hardened():
 
 
 def test_make_install():
-    source.sh(f"cd /root/clone; make KDIR={kdir} CFLAGS=-O0; "
-              f"make KDIR={kdir} install")
+    """Install what the packages' builds have compiled already."""
+    shutil.copy(target / f"lib/modules/{release}/updates/dkms/rocetel.ko",
+                source / "root/clone")
+    source.sh("cd /root/clone; cp -a build/deb/*/userspace .; "
+              f"make -o module KDIR={kdir} install")
     eq(source.sh(f"modinfo -k {release} -n rocetel; command -v rocetel"),
        f"/lib/modules/{release}/updates/rocetel.ko\n/usr/local/bin/rocetel\n")
     eq(source.sh("git -C /root/clone status --short"), "", "stray files")
 
 
 def test_destdir_and_prefix():
-    make = f"make -sC /root/clone KDIR={kdir} 'DESTDIR=/a b' PREFIX=/opt/x"
+    make = (f"make -sC /root/clone -o module KDIR={kdir} 'DESTDIR=/a b' "
+            "PREFIX=/opt/x")
     source.sh(f"{make} install install-dkms")
     files = source.sh("cd '/a b'; find . -type f").splitlines()
     eq([name for name in files if not name.startswith(
