@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # guest: alone
 # fetch: sanitizer
-# check: none
+# slow: all
 # timeout: 1200
 """Each planted fault fails a run."""
 
