@@ -2,11 +2,11 @@
 # only: sanitizer for tracked_rates
 """What ecmp makes of the QPs of a NIC, which no tap sees."""
 
-from lib import (ROCETEL, Skip, batch, check, cmd, eq, load, main, rocetel,
-                 row, wait_until)
+from lib import (ROCETEL, batch, check, cmd, eq, load, main, rocetel, row,
+                 wait_until)
 from lib.mlx5 import Mlx5
 from lib.netns import add_netns
-from lib.simnic import RUNNING, SimNic
+from lib.simnic import SimNic
 
 
 def setup():
@@ -36,22 +36,22 @@ def test_no_rates():
 
 
 def test_tracked_rates():
-    if RUNNING < (6, 15):
-        raise Skip("mlx5 counts a QP's bytes from Linux 6.15")
+    """mlx5 counts a QP's bytes from Linux 6.15."""
     nic = Mlx5()
     large, small, _ = nic.qps(3)
     wait_until(lambda: len(rocetel(f"qp show dst {nic.peer}")) == 3, "QPs")
     cmd(f"{ROCETEL} qp track dev {nic.name}")
     nic.rate(qp=large, tx_bytes=5 * 10**9, tx_packets=10**6)
     nic.rate(qp=small, tx_bytes=10**7, tx_packets=10**4)
-
-    def rated():
-        flows = rocetel("ecmp for 2")["flows"]
-        eq([(flow["lqpn"], flow.get("elephant")) for flow in flows],
-           [(large, True), (small, False)])
-        check(3e10 < flows[0]["rate_bps"] < 5e10, flows[0])
-        return True
-    wait_until(rated)
+    # The watch must begin after the traffic, and hold a reading.
+    wait_until(lambda: all(row("qp show", lqpn=qpn).get("hw", {})
+                           .get("tx_bytes") for qpn in (large, small)), "bytes")
+    slowest_ms = max(each.get("interval_ms", 0)
+                     for each in rocetel("status")["pollers"])
+    flows = rocetel(f"ecmp for {2 * slowest_ms + 2000}ms")["flows"]
+    eq([(flow["lqpn"], flow.get("elephant")) for flow in flows],
+       [(large, True), (small, False)])
+    check(3e10 < flows[0]["rate_bps"] < 5e10, flows[0])
 
 
 def test_untraceable():
