@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Congest a small fabric and show what rocetel makes of it, in a guest."""
+"""Show rocetel on a congested ConnectX port, then on Soft-RoCE, in a guest."""
 
 import os
 import subprocess
@@ -8,10 +8,13 @@ import time
 
 from lib import frames, load, rocetel, wait_until, write
 from lib.fabric import Fabric
+from lib.mlx5 import Mlx5
+from lib.polls import counters, port
 from lib.qps import Connections, Owner
 
 PAUSED_PRIO = 3
 BACKUP_TCLASS = 10 << 2 | frames.ECT
+PACKETS, PACKET_BYTES = 2000000, 4096
 
 
 def step(text: str) -> None:
@@ -20,7 +23,35 @@ def step(text: str) -> None:
 
 def show(command: str) -> None:
     print(f"\n$ {command}", flush=True)
-    subprocess.run(command.split())
+    # The status of doctor is its verdict.
+    subprocess.run(command.split(), check="doctor" not in command)
+
+
+def fabric_host() -> Mlx5:
+    step("Loading the kernel's own mlx5_core and mlx5_ib, and rocetel.ko")
+    print("    The NIC's firmware is a model: there is no hardware here, and "
+          "the demo sets its counters.", flush=True)
+    nic = Mlx5(name="ens1np0", pfc=[PAUSED_PRIO], dscp={26: PAUSED_PRIO})
+    nic.set_watchdog(100)
+    load()
+    step(f"Starting two jobs: train on lossless priority {PAUSED_PRIO}, and "
+         "backup, which is idle, on priority 1")
+    nic.qps(3, job=nic.job("train"))
+    nic.qps(1, job=nic.job("backup"), dst="10.55.0.9", tclass=10 << 2)
+    nic.rate(PAUSED_PRIO, rx_packets=PACKETS, tx_packets=PACKETS,
+             rx_bytes=PACKETS * PACKET_BYTES, tx_bytes=PACKETS * PACKET_BYTES)
+    counters(lambda: port(nic), rx_ce_packets=0, rx_pause_frames=0)
+    step(f"The switch pauses priority {PAUSED_PRIO} for 30% of the time and "
+         "marks its packets, and CNPs come back")
+    nic.rate(rx_ce_packets=40000, tx_cnp_packets=4000, rx_cnp_packets=6000)
+    nic.pause(ms=3, gap_ms=7, prio=PAUSED_PRIO, count=10 ** 7)
+    wait_until(lambda: any(qp.get("exposure", {}).get("rx_ce_packets")
+                           for qp in rocetel("qp show")), "marks", timeout=120)
+
+    show(f"rocetel prio show dev {nic.name}")
+    show(f"rocetel qp show dev {nic.name}")
+    show("rocetel doctor for 3")
+    return nic
 
 
 def act_the_switch(fabric: Fabric, job: Connections) -> None:
@@ -33,7 +64,8 @@ def act_the_switch(fabric: Fabric, job: Connections) -> None:
         time.sleep(0.03)
 
 
-def main() -> None:
+def soft_roce() -> None:
+    step("Now Soft-RoCE, where rocetel sees each packet of each QP")
     step("Building a fabric: hosts ha and hc send to hb through two switches")
     fabric = Fabric(second_sender=True)
     step("Starting two jobs over Soft-RoCE, and slowing the switch port to hb")
@@ -45,8 +77,6 @@ def main() -> None:
     backup = Connections(Owner(fabric.c, "backup"), storage, 1, BACKUP_TCLASS)
     train.start()
     backup.start()
-    step("Loading rocetel.ko")
-    load()
     step(f"Sending ha the CNPs and the priority {PAUSED_PRIO} pause frames "
          "that hardware would")
     if not os.fork():
@@ -57,6 +87,12 @@ def main() -> None:
     show("rocetel")
     show("rocetel qp show dev hb sort rx_ce_packets top 4")
     show("rocetel doctor for 3")
+
+
+def main() -> None:
+    fabric_host().remove()
+    print()
+    soft_roce()
     if "--shell" in sys.argv:
         print("\nThe traffic goes on. Try 'rocetel help'; 'exit' ends it.")
         subprocess.run(["bash"])
