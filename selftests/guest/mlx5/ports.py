@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Bonds, VFs, link flaps, and changes of settings."""
-# also: 6.1:fail_over sanitizer:lag
-# slow: speeds
+# also: sanitizer:lag
+# slow: speeds,fail_over
 from lib import (batch, cmd, cmd_json, eq, has, load, main, read, rocetel, row,
                  unload, wait_until)
 from lib.agreement import agrees

@@ -28,7 +28,8 @@ def replay(driver, where, pairs, link=True):
     values = distinct(name for name, _ in pairs)
     nics = [SimNic(**MLX5 if driver == "mlx5" else dict(profile=driver),
                    link=link and f"rdma{next(SERIALS)}", addr=False,
-                   pause_stats=False, **{"ethtool": [], where: each})
+                   pause_stats=False,
+                   **{"ethtool": [("other", 1)], where: each})
             for each in (pairs, values)]
     for nic in nics:
         agrees(nic)
