@@ -141,6 +141,24 @@ def test_a_reading_at_the_edge_of_the_span_keeps_its_rate():
          ["rx_ce_packets"], 50000)
 
 
+def test_a_new_stretch_does_not_thin_out_a_rate():
+    snapshot = scene("mixed-plain")
+    for poller in snapshot["pollers"]:
+        poller.update(interval_ms=60000, poll_state="stretched")
+    rates = row(ask(snapshot, "-i 1 port"), netdev="eth2")["rates"]["hw"]
+    near(rates["rx_bytes"], 10**9)
+
+
+def test_a_failing_poller_gives_no_rate():
+    snapshot = scene("mixed-plain")
+    snapshot["time"] += 20
+    for state, verdict in ("stretched", "TROUBLE"), ("failing", "UNKNOWN"):
+        for poller in snapshot["pollers"]:
+            poller.update(age_ms=poller["age_ms"] % 20000 + 20000,
+                          interval_ms=32000, poll_state=state)
+        eq(run(snapshot).stdout.split()[0], verdict)
+
+
 def test_no_line_is_all_dashes():
     for snapshot in MIXED, HEALTHY:
         for words in "port", "prio", "-i 1 port", "-i 1 prio":

@@ -28,11 +28,14 @@ unsigned int row_clock(const struct row *row, unsigned int nest,
 	return nest == A(WIRE) ? A(READ_WIRE_US) : A(READ_DERIVED_US);
 }
 
-/* A rate holds until the next reading, but not if that fails to come. */
+/* A rate holds until the next reading, but not if that fails to come. A
+ * failing poller backs off, so its interval is believed only so far.
+ */
 static bool is_overdue(const struct row *row, double read_at, double span)
 {
 	double interval = row_uint(row->port ?: row, A(INTERVAL_MS)) / 1e3;
 
+	interval = fmin(interval, 8 * span);
 	return row->when - read_at > 2 * fmax(span, interval) + 1;
 }
 

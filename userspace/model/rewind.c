@@ -5,6 +5,7 @@
 #include "model/snapshot.h"
 
 #define RECENT_SECONDS	5
+#define AGE_ERROR	0.25	/* seconds */
 #define READER(name)	ROCETEL_READER_##name
 
 struct past {
@@ -56,6 +57,7 @@ static void open_window(struct past *past, const struct row *poller,
 {
 	double interval = row_uint(poller, A(INTERVAL_MS)) / 1e3;
 	double age = row_uint(poller, A(AGE_MS)) / 1e3;
+	uint64_t state = row_uint(poller, A(POLL_STATE));
 	uint64_t reader = row_uint(poller, A(READER));
 	struct window window = { since, now - age };
 	uint64_t read, credited;
@@ -66,9 +68,12 @@ static void open_window(struct past *past, const struct row *poller,
 	    row_value(past->port, A(READ), A(READ_DERIVED_US), &credited) &&
 	    credited < read)
 		window.end -= (read - credited) / 1e6;
-	/* An age is not exact, so reach well into the last reading's span. */
-	if (window.end > since || (recent && age < 2 * interval + 1))
-		window.start = fmin(since, window.end - interval / 2);
+	/* A slow driver's last reading stands for now, until one fails. */
+	if (window.end > since ||
+	    (recent && age < 2 * interval + 1 &&
+	     (state == ROCETEL_POLL_STATE_OK ||
+	      state == ROCETEL_POLL_STATE_STRETCHED)))
+		window.start = fmin(since, window.end - AGE_ERROR);
 	if (reader > READER(TAP) || row_uint(poller, A(READS)) < 2 ||
 	    window.end <= window.start ||
 	    !row_same(poller, past->port, A(LINK)))
@@ -163,11 +168,13 @@ static void rewind_port(struct snapshot *shot, struct row *port, bool recent)
 	double since = shot->since / 1e9, now = shot->time / 1e9;
 	uint64_t next = 0;
 
-	/* Samples are numbered from 0, so a gap shows what was overwritten. */
+	/* Samples are numbered from 0, so a gap shows what was overwritten.
+	 * The present does not reach back to before a port was first read.
+	 */
 	for_each_row(row, &shot->rows[SAMPLES]) {
 		if (row->port != port)
 			continue;
-		if (row_uint(row, A(SEQ)) > next)
+		if (row_uint(row, A(SEQ)) > next || (recent && !next))
 			since = fmax(since, sample_start(row) / 1e9);
 		next = row_uint(row, A(SEQ)) + 1;
 		rows_push(&past.samples, row);

@@ -39,7 +39,8 @@ def test_advice_cures():
         nic.set_watchdog(0 if name == "no-pfc-watchdog" else 100)
         nic.qps(1)
     load()
-    findings = examine(*ill.values())
+    wait_until(lambda: len(alarms(doctor("last 1m"))) == len(ill), "settings")
+    findings = doctor("last 1m")
     for name, nic in ill.items():
         eq(alarms(findings, nic.name), {name: WARNING})
         advice = row(findings, id=name, netdev=nic.name)["advice"]
@@ -47,7 +48,8 @@ def test_advice_cures():
             dcb(command)
         for command in re.findall(r'"(ethtool [^"]*)"', advice):
             cmd(command)
-    wait_until(lambda: not alarms(doctor()), "the settings to be read again")
+    wait_until(lambda: not alarms(doctor("last 1m")), "new settings",
+               timeout=120)
 
 
 def test_other_vendors():

@@ -47,10 +47,9 @@ def next_readings(count=2):
 
 
 def test_a_stretched_poller_gives_true_rates():
-    nic, qpn = start()
+    nic, qpn = start(rx_ce_packets=1000)
     cmd(f"rdma statistic qp bind link {nic.link} lqpn {qpn}")
     nic.rate(qp=qpn, rx_out_of_buffer=1000)
-    nic.rate(rx_ce_packets=1000)
     nic.command_delay(5000)
     wait_until(lambda: rdma_poller()["interval_ms"] > 2000, "a stretch")
     next_readings()
