@@ -7,6 +7,7 @@
 #include "model/topology.h"
 #include "output/output.h"
 #include "sources/sources.h"
+#include "watch/event.h"
 
 const struct rocetel_source_ops *const rocetel_sources[] = {
 	&rocetel_derived_source,
@@ -62,6 +63,7 @@ static int __init rocetel_init(void)
 	int err;
 
 	rocetel_epoch = ktime_get_real_ns();
+	rocetel_loaded_at = ktime_get_ns();
 	rocetel_wq = alloc_workqueue("rocetel", WQ_UNBOUND | WQ_FREEZABLE, 0);
 	if (!rocetel_wq)
 		return -ENOMEM;
@@ -88,6 +90,7 @@ err_sources:
 err_topology:
 	rocetel_topology_exit();
 err_qps:
+	rocetel_events_exit();
 	rocetel_qps_exit();
 err_work:
 	finish_work();
@@ -100,6 +103,7 @@ static void __exit rocetel_exit(void)
 	rocetel_netlink_exit();
 	stop_sources(ARRAY_SIZE(rocetel_sources) - 1);
 	rocetel_topology_exit();
+	rocetel_events_exit();
 	rocetel_qps_exit();
 	finish_work();
 }

@@ -70,6 +70,15 @@
 	X(ROCETEL_ENDING_DEVICE_REMOVED, "device-removed") \
 	X(ROCETEL_ENDING_VANISHED, "vanished")
 
+#define ROCETEL_FAILURE_VALUES(X) \
+	X(ROCETEL_FAILURE_RETRIES_EXCEEDED, "retries-exceeded") \
+	X(ROCETEL_FAILURE_RNR_RETRIES_EXCEEDED, "rnr-retries-exceeded") \
+	X(ROCETEL_FAILURE_REMOTE_INVALID_REQUEST, "remote-invalid-request") \
+	X(ROCETEL_FAILURE_REMOTE_ACCESS_ERROR, "remote-access-error") \
+	X(ROCETEL_FAILURE_REMOTE_OPERATION_ERROR, "remote-operation-error") \
+	X(ROCETEL_FAILURE_REFUSED_REQUEST, "refused-request") \
+	X(ROCETEL_FAILURE_LOCAL_ERROR, "local-error")
+
 #define ROCETEL_READER_VALUES(X) \
 	X(ROCETEL_READER_NETDEV, "netdev") \
 	X(ROCETEL_READER_RDMA, "rdma") \
@@ -98,7 +107,9 @@
 	X(ROCETEL_EVENT_QP_CLOSED, "qp-closed") \
 	X(ROCETEL_EVENT_LINK_CHANGE, "link-change") \
 	X(ROCETEL_EVENT_CONFIG_CHANGE, "config-change") \
-	X(ROCETEL_EVENT_EVENTS_LOST, "events-lost")
+	X(ROCETEL_EVENT_EVENTS_LOST, "events-lost") \
+	X(ROCETEL_EVENT_CONNECT_FAILED, "connect-failed") \
+	X(ROCETEL_EVENT_UNPLACED_QP_ERROR, "unplaced-qp-error")
 
 #define ROCETEL_STORM_RULE_VALUES(X) \
 	X(ROCETEL_STORM_RULE_FRAMES, "frames") \
@@ -233,7 +244,8 @@
 	  "Transport service.") \
 	X(ROCETEL_A_STATE, "state", \
 	  U32, QP_STATE, 0, \
-	  "State last requested or queried.") \
+	  "State last requested or queried. In connect-failed, the state " \
+	  "that was asked for.") \
 	X(ROCETEL_A_PID, "pid", \
 	  U32, NONE, 0, \
 	  "Owning process, in the caller's PID namespace. Events give it in" \
@@ -334,7 +346,7 @@
 	  "This row sums the owners that did not fit in the table.") \
 	X(ROCETEL_A_READER, "reader", \
 	  U32, READER, 0, \
-	  "What the poller reads.") \
+	  "What the poller reads, or which poller took the sample.") \
 	X(ROCETEL_A_TABLE, "table", \
 	  STRING, NONE, 0, \
 	  "The vendor table in use.") \
@@ -352,7 +364,7 @@
 	  "Reads that failed.") \
 	X(ROCETEL_A_ERRNO, "errno", \
 	  U32, NONE, 0, \
-	  "Why the last read failed.") \
+	  "Why the last read failed, or a connection. It is positive.") \
 	X(ROCETEL_A_UNMAPPED, "unmapped", \
 	  STRING, NONE, 1, \
 	  "A pause-like statistic that no table maps. At most 16 are given.") \
@@ -404,24 +416,25 @@
 	  "What showed the storm.") \
 	X(ROCETEL_A_ESTIMATED, "estimated", \
 	  FLAG, NONE, 0, \
-	  "The event is inferred and was not measured.") \
+	  "The event or failure is inferred and was not measured.") \
 	X(ROCETEL_A_COUNT, "count", \
 	  UINT, NONE, 0, \
 	  "CNPs or signs of loss within span-us, or the number of events " \
-	  "lost.") \
+	  "lost or of QPs that failed.") \
 	X(ROCETEL_A_COUNTERS, "counters", \
 	  NEST, COUNTERS, 0, \
 	  "Increments within a sample's span, or in the reading that raised" \
 	  " an event.") \
 	X(ROCETEL_A_SEQ, "seq", \
 	  UINT, NONE, 0, \
-	  "Position of a sample in its port's recorder.") \
+	  "Position of a sample in its port's recorder. Merged samples " \
+	  "leave gaps.") \
 	X(ROCETEL_A_SPAN_US, "span_us", \
 	  UINT, NONE, 0, \
 	  "Time that the sample or count covers.") \
 	X(ROCETEL_A_STORM, "storm", \
 	  FLAG, NONE, 0, \
-	  "The sample belongs to the stretch kept around the last storm.") \
+	  "The sample is from the seconds around one of the worst storms.") \
 	X(ROCETEL_A_SAMPLE_MS, "sample_ms", \
 	  U32, NONE, 0, \
 	  "Period of fast sampling.") \
@@ -430,7 +443,32 @@
 	  "How long to sample fast.") \
 	X(ROCETEL_A_READ, "read", \
 	  NEST, READ, 0, \
-	  "When each of the row's counters was read.")
+	  "When each of the row's counters was read.") \
+	X(ROCETEL_A_LAST_MS, "last_ms", \
+	  U32, NONE, 0, \
+	  "Asks only for samples or events that are no older than this.") \
+	X(ROCETEL_A_RECORDED_SINCE, "recorded_since", \
+	  U64, NONE, 0, \
+	  "On a port, the time from which its samples are whole. In the " \
+	  "status, the time from which all events but qp-closed are kept.") \
+	X(ROCETEL_A_PEAKS, "peaks", \
+	  NEST, COUNTERS, 0, \
+	  "On a sample that is several readings merged, the highest rise a " \
+	  "second that each counter had in any one of them.") \
+	X(ROCETEL_A_STORMS, "storms", \
+	  NEST, STORMS, 0, \
+	  "The priority's pause storms since the port was first read.") \
+	X(ROCETEL_A_FAILED_AT, "failed_at", \
+	  U64, NONE, 0, \
+	  "When the QP was found to have failed. A NIC may not tell until " \
+	  "its port is next read.") \
+	X(ROCETEL_A_FAILURE, "failure", \
+	  U32, FAILURE, 0, \
+	  "Why the QP failed, where that is known.") \
+	X(ROCETEL_A_SUSPECT, "suspect", \
+	  FLAG, NONE, 0, \
+	  "The QP may have failed. It was one of several that were shut " \
+	  "down just as their port counted a failure.")
 
 #define ROCETEL_COUNTERS_ATTRS(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS, "rx_packets", \
@@ -571,7 +609,28 @@
 	  "headers are whole also count as packets.") \
 	X(ROCETEL_A_COUNTERS_MALFORMED_FRAMES, "malformed_frames", \
 	  UINT, NONE, 0, \
-	  "Tapped RoCE or pause frames whose headers make no sense.")
+	  "Tapped RoCE or pause frames whose headers make no sense.") \
+	X(ROCETEL_A_COUNTERS_RNR_RETRIES_EXCEEDED, "rnr_retries_exceeded", \
+	  UINT, NONE, 0, \
+	  "The part of retries-exceeded in which the peer had no receive " \
+	  "buffer.") \
+	X(ROCETEL_A_COUNTERS_REMOTE_INVALID_REQUESTS, "remote_invalid_requests", \
+	  UINT, NONE, 0, \
+	  "Times that a QP failed because its peer called a request " \
+	  "invalid.") \
+	X(ROCETEL_A_COUNTERS_REMOTE_ACCESS_ERRORS, "remote_access_errors", \
+	  UINT, NONE, 0, \
+	  "Times that a QP failed because its peer denied access to memory.") \
+	X(ROCETEL_A_COUNTERS_REFUSED_REQUESTS, "refused_requests", \
+	  UINT, NONE, 0, \
+	  "Times that a QP failed because its peer's request was too long " \
+	  "for the buffer, or had no right to the memory.") \
+	X(ROCETEL_A_COUNTERS_SEND_ERRORS, "send_errors", \
+	  UINT, NONE, 0, \
+	  "Send requests that completed with an error.") \
+	X(ROCETEL_A_COUNTERS_SEND_FLUSHES, "send_flushes", \
+	  UINT, NONE, 0, \
+	  "Send requests that were flushed from a QP in the error state.")
 
 #define ROCETEL_EXPOSURE_ATTRS(X) \
 	X(ROCETEL_A_EXPOSURE_SOURCE, "source", \
@@ -658,6 +717,26 @@
 	  "Longest pause sent. From a NIC, the least that its counters " \
 	  "imply.")
 
+#define ROCETEL_STORMS_ATTRS(X) \
+	X(ROCETEL_A_STORMS_SOURCE, "source", \
+	  U32, SOURCE, 0, \
+	  "Source of the pauses.") \
+	X(ROCETEL_A_STORMS_ESTIMATED, "estimated", \
+	  FLAG, NONE, 0, \
+	  "The NIC gives no pause time, so its XOFF frames are judged.") \
+	X(ROCETEL_A_STORMS_RX, "rx", \
+	  UINT, NONE, 0, \
+	  "Storms that stopped this host.") \
+	X(ROCETEL_A_STORMS_TX, "tx", \
+	  UINT, NONE, 0, \
+	  "Storms with which this host stopped its neighbour.") \
+	X(ROCETEL_A_STORMS_RX_MS, "rx_ms", \
+	  UINT, NONE, 0, \
+	  "Total length of the storms that stopped this host.") \
+	X(ROCETEL_A_STORMS_TX_MS, "tx_ms", \
+	  UINT, NONE, 0, \
+	  "Total length of the storms that this host sent.")
+
 #define ROCETEL_USAGE_ATTRS(X) \
 	X(ROCETEL_A_USAGE_PORTS, "ports", \
 	  UINT, NONE, 0, \
@@ -689,7 +768,10 @@
 	  "Time spent on reads and walks.") \
 	X(ROCETEL_A_USAGE_RTNL_US, "rtnl_us", \
 	  UINT, NONE, 0, \
-	  "Time for which reads held RTNL.")
+	  "Time for which reads held RTNL.") \
+	X(ROCETEL_A_USAGE_HISTORY_BYTES, "history_bytes", \
+	  UINT, NONE, 0, \
+	  "Memory that the ports' recorders hold.")
 
 #define ROCETEL_LOSSES_ATTRS(X) \
 	X(ROCETEL_A_LOSSES_PORTS_DROPPED, "ports_dropped", \
@@ -757,7 +839,13 @@
 	X(ROCETEL_A_LOSSES_IMPOSSIBLE_RISES, "impossible_rises", \
 	  UINT, NONE, 0, \
 	  "Times that a driver's counter rose by more than the link could " \
-	  "have carried, and was not believed.")
+	  "have carried, and was not believed.") \
+	X(ROCETEL_A_LOSSES_SAMPLES_EVICTED, "samples_evicted", \
+	  UINT, NONE, 0, \
+	  "Samples less than a day old that a recorder had no room for.") \
+	X(ROCETEL_A_LOSSES_EVENTS_EVICTED, "events_evicted", \
+	  UINT, NONE, 0, \
+	  "Past events that made room for newer ones of their kind.")
 
 #define ROCETEL_PARAMS_ATTRS(X) \
 	X(ROCETEL_A_PARAMS_INTERVAL_MS, "interval_ms", \
@@ -816,7 +904,7 @@
 	  "Most flows.") \
 	X(ROCETEL_A_PARAMS_HISTORY_LEN, "history_len", \
 	  UINT, NONE, 0, \
-	  "Samples in each port's recorder.")
+	  "Most memory for each port's recorder, in units of 960 bytes.")
 
 #define ROCETEL_ENUMS(X) \
 	X(BOOLEAN) \
@@ -828,6 +916,7 @@
 	X(GID_TYPE) \
 	X(PRIO_SOURCE) \
 	X(ENDING) \
+	X(FAILURE) \
 	X(READER) \
 	X(POLL_STATE) \
 	X(QP_DISCOVERY) \
@@ -843,6 +932,7 @@
 	X(READ) \
 	X(LATENCY) \
 	X(PEAK) \
+	X(STORMS) \
 	X(USAGE) \
 	X(LOSSES) \
 	X(PARAMS)
@@ -1027,7 +1117,25 @@
 	  0) \
 	X(ROCETEL_A_COUNTERS_MALFORMED_FRAMES, \
 	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
-	  0)
+	  0) \
+	X(ROCETEL_A_COUNTERS_RNR_RETRIES_EXCEEDED, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_REMOTE_INVALID_REQUESTS, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_REMOTE_ACCESS_ERRORS, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_REFUSED_REQUESTS, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_SEND_ERRORS, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_SEND_FLUSHES, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED)
 
 #define ROCETEL_NR_LOSS_SIGN 6
 #define ROCETEL_COUNTERS_LOSS_SIGN(X) \
@@ -1061,7 +1169,7 @@
 	X(ROCETEL_A_COUNTERS_RX_PAUSE_US) \
 	X(ROCETEL_A_COUNTERS_TX_PAUSE_US)
 
-#define ROCETEL_NR_RECORDED 36
+#define ROCETEL_NR_RECORDED 42
 #define ROCETEL_COUNTERS_RECORDED(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS) \
 	X(ROCETEL_A_COUNTERS_TX_PACKETS) \
@@ -1098,7 +1206,13 @@
 	X(ROCETEL_A_COUNTERS_TX_LINK_PAUSE_FRAMES) \
 	X(ROCETEL_A_COUNTERS_RX_LINK_PAUSE_US) \
 	X(ROCETEL_A_COUNTERS_TX_LINK_PAUSE_US) \
-	X(ROCETEL_A_COUNTERS_PAUSE_STORM_ERRORS)
+	X(ROCETEL_A_COUNTERS_PAUSE_STORM_ERRORS) \
+	X(ROCETEL_A_COUNTERS_RNR_RETRIES_EXCEEDED) \
+	X(ROCETEL_A_COUNTERS_REMOTE_INVALID_REQUESTS) \
+	X(ROCETEL_A_COUNTERS_REMOTE_ACCESS_ERRORS) \
+	X(ROCETEL_A_COUNTERS_REFUSED_REQUESTS) \
+	X(ROCETEL_A_COUNTERS_SEND_ERRORS) \
+	X(ROCETEL_A_COUNTERS_SEND_FLUSHES)
 
 #define ROCETEL_NR_TAPPED 18
 #define ROCETEL_COUNTERS_TAPPED(X) \

@@ -5,6 +5,7 @@
 #ifndef ROCETEL_INTERNALS_H
 #define ROCETEL_INTERNALS_H
 
+#include <linux/kprobes.h>
 #include <rdma/ib_verbs.h>
 
 /* rdma.c */
@@ -21,11 +22,29 @@ typedef void rocetel_stat_fn(void *arg, const char *name, u64 value);
 int rocetel_nldev_stats(struct ib_device *ibdev, u32 port, rocetel_stat_fn *fn,
 			void *arg);
 
+/* module_probe.c */
+struct rocetel_module_probe {
+	const char *module;
+	/* Never registered itself, as a kretprobe can be only once. */
+	struct kretprobe pattern;
+
+	struct kretprobe probe;
+	struct notifier_block notifier;
+	bool attached;
+};
+
+void rocetel_module_probe_start(struct rocetel_module_probe *probe);
+void rocetel_module_probe_stop(struct rocetel_module_probe *probe);
+
+/* probes.c */
+#define ROCETEL_SILENT_FAILURE	((enum ib_event_type)-1)
+
 /**
  * struct rocetel_probe_ops - what probes.c reports. None may sleep
  * @stamp: taken as a call begins, and handed back when it has succeeded
  * @created: a QP was made
- * @modified: a QP was changed
+ * @modified: a QP was changed, or with a negative errno was not
+ * @failed: a driver has an event for a QP, or ROCETEL_SILENT_FAILURE
  * @destroyed: both pointers are stale, so may only be compared
  * @rebound: some QP was bound to a counter set, or unbound
  */
@@ -33,7 +52,8 @@ struct rocetel_probe_ops {
 	u64 (*stamp)(void);
 	void (*created)(struct ib_qp *ibqp, u64 stamp);
 	void (*modified)(struct ib_qp *ibqp, const struct ib_qp_attr *attr,
-			 int mask);
+			 int mask, int err);
+	void (*failed)(struct ib_qp *ibqp, enum ib_event_type event);
 	void (*destroyed)(const struct ib_device *ibdev,
 			  const struct ib_qp *ibqp, u32 id, u64 stamp);
 	void (*rebound)(void);

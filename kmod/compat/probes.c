@@ -4,7 +4,7 @@
  * An entry handler may run from a breakpoint, which is like an NMI, so it only
  * saves arguments. The work is done on return, when the outcome is known.
  */
-#include <linux/kprobes.h>
+#include <linux/hash.h>
 
 #include "compat/compat.h"
 #include "compat/internals.h"
@@ -17,12 +17,20 @@ struct call {
 	union {
 		const struct ib_qp_attr *attr;
 		const struct ib_device *ibdev;
+		const struct ib_event *event;
 	};
 	u64 stamp;
 	u32 mask_or_id;
 };
 
 static const struct rocetel_probe_ops *ops;
+/* Modifies under way, by a hash of the QP. */
+static atomic_t modifies[256];
+
+static atomic_t *modifies_of(const struct ib_qp *ibqp)
+{
+	return &modifies[hash_ptr(ibqp, ilog2(ARRAY_SIZE(modifies)))];
+}
 
 static bool is_in_restrack(const struct ib_qp *ibqp)
 {
@@ -51,6 +59,7 @@ static int modify_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 	call->ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
 	call->attr = (struct ib_qp_attr *)rocetel_probe_arg(regs, 1);
 	call->mask_or_id = rocetel_probe_arg(regs, 2);
+	atomic_inc(modifies_of(call->ibqp->real_qp));
 	return 0;
 }
 
@@ -59,8 +68,43 @@ static int modify_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	const struct call *call = (struct call *)ri->data;
 	struct ib_qp *ibqp = call->ibqp->real_qp;
 
-	if (!(int)regs_return_value(regs) && is_in_restrack(ibqp))
-		ops->modified(ibqp, call->attr, call->mask_or_id);
+	if (is_in_restrack(ibqp))
+		ops->modified(ibqp, call->attr, call->mask_or_id,
+			      regs_return_value(regs));
+	atomic_dec(modifies_of(ibqp));
+	return 0;
+}
+
+static int event_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	((struct call *)ri->data)->event = (void *)rocetel_probe_arg(regs, 0);
+	return 0;
+}
+
+/* The driver holds the QP for as long as its handler runs. */
+static int event_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct ib_event *event = ((struct call *)ri->data)->event;
+
+	ops->failed(event->element.qp->real_qp, event->event);
+	return 0;
+}
+
+/* Soft-RoCE raises no event, but calls one function for every error state. That
+ * is no failure within a modify. The core has each driver's QP begin with its
+ * own.
+ */
+static int rxe_error_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct call *call = (struct call *)ri->data;
+
+	call->ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
+	return atomic_read(modifies_of(call->ibqp));
+}
+
+static int rxe_error_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	ops->failed(((struct call *)ri->data)->ibqp, ROCETEL_SILENT_FAILURE);
 	return 0;
 }
 
@@ -125,6 +169,16 @@ static struct kretprobe probes[] = {
 	PROBE("rocetel_canary", NULL, canary_return, 1),
 };
 
+/* Without these, failures are found by the ports' counters alone. */
+static struct rocetel_module_probe failure_probes[] = {
+	{ "ib_core", PROBE("__ib_qp_event_handler", event_entry, event_return,
+			   0) },
+	{ "ib_uverbs", PROBE("ib_uverbs_qp_event_handler", event_entry,
+			     event_return, 0) },
+	{ "rdma_rxe", PROBE("rxe_qp_error", rxe_error_entry, rxe_error_return,
+			    0) },
+};
+
 static struct kretprobe *registered[ARRAY_SIZE(probes)];
 static int nr_registered;
 
@@ -154,12 +208,21 @@ int rocetel_probes_register(const struct rocetel_probe_ops *new_ops)
 	for (i = 0; i < ARRAY_SIZE(probes); i++)
 		registered[i] = &probes[i];
 	err = register_kretprobes(registered, ARRAY_SIZE(probes));
-	nr_registered = err ? 0 : ARRAY_SIZE(probes);
-	return err;
+	if (err)
+		return err;
+	nr_registered = ARRAY_SIZE(probes);
+	for (i = 0; i < ARRAY_SIZE(failure_probes); i++)
+		rocetel_module_probe_start(&failure_probes[i]);
+	return 0;
 }
 
 void rocetel_probes_unregister(void)
 {
-	if (nr_registered)
-		unregister_kretprobes(registered, nr_registered);
+	int i;
+
+	if (!nr_registered)
+		return;
+	for (i = 0; i < ARRAY_SIZE(failure_probes); i++)
+		rocetel_module_probe_stop(&failure_probes[i]);
+	unregister_kretprobes(registered, nr_registered);
 }

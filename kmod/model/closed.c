@@ -2,15 +2,12 @@
 #include "model/closed.h"
 #include "model/status.h"
 
-/* Records looked at for one failure, with interrupts off. */
-#define MAX_SUSPECTS	512
-
 struct rb_root rocetel_closed_qps;
 
 /* Oldest first, under rocetel_qp_lock. When one QP fails, its job closes
  * thousands more, so failed ones have a queue and up to half the room apart.
  */
-static LIST_HEAD(ordinary);
+LIST_HEAD(rocetel_closed_ordinary);
 static LIST_HEAD(failed);
 static unsigned int nr_failed;
 
@@ -30,7 +27,7 @@ void rocetel_qp_record_put(struct rocetel_qp_record *record)
 		call_rcu(&record->rcu, record_free);
 }
 
-static struct rocetel_qp_record *record_new(const struct rocetel_qp *qp)
+struct rocetel_qp_record *rocetel_qp_record_new(const struct rocetel_qp *qp)
 {
 	struct rocetel_qp_record *record;
 
@@ -48,17 +45,7 @@ static struct rocetel_qp_record *record_new(const struct rocetel_qp *qp)
 	return record;
 }
 
-void rocetel_qp_report_error(const struct rocetel_qp *qp)
-{
-	struct rocetel_qp_record *record = record_new(qp);
-
-	if (!record)
-		return;
-	rocetel_watcher.qp_event(record, ROCETEL_EVENT_QP_ERROR, false);
-	rocetel_qp_record_put(record);
-}
-
-static void keep_longer(struct rocetel_qp_record *record)
+void rocetel_closed_keep_longer(struct rocetel_qp_record *record)
 {
 	list_move_tail(&record->by_age, &failed);
 	record->kept_longer = true;
@@ -68,7 +55,7 @@ static void keep_longer(struct rocetel_qp_record *record)
 static void evict(void)
 {
 	struct rocetel_qp_record *record;
-	struct list_head *queue = &ordinary;
+	struct list_head *queue = &rocetel_closed_ordinary;
 
 	if (list_empty(queue) || nr_failed > rocetel_param(MAX_CLOSED_QPS) / 2)
 		queue = &failed;
@@ -82,7 +69,7 @@ static void evict(void)
 
 void rocetel_closed_add(const struct rocetel_qp *qp, enum rocetel_ending ending)
 {
-	struct rocetel_qp_record *record = record_new(qp);
+	struct rocetel_qp_record *record = rocetel_qp_record_new(qp);
 	struct rocetel_qp_view *view;
 
 	lockdep_assert_held(&rocetel_qp_lock);
@@ -90,79 +77,22 @@ void rocetel_closed_add(const struct rocetel_qp *qp, enum rocetel_ending ending)
 		return;
 
 	view = &record->view;
-	view->ending = qp->failed ? ROCETEL_ENDING_ERROR : ending;
-	view->closed_at = ktime_get_real_ns();
-	record->closed_mono = ktime_get_ns();
+	view->ending = ending;
+	if (qp->info.failed_at)
+		view->ending = qp->info.by_elimination ?
+			ROCETEL_ENDING_PORT_ERROR : ROCETEL_ENDING_ERROR;
+	view->closed_at = ktime_get_ns();
+	record->live_until = qp->disconnected_at ?: view->closed_at;
 	rocetel_index_add(&rocetel_closed_qps, &record->by_id, view->id);
-	list_add_tail(&record->by_age, &ordinary);
-	if (qp->failed)
-		keep_longer(record);
+	list_add_tail(&record->by_age, &rocetel_closed_ordinary);
+	if (qp->info.failed_at)
+		rocetel_closed_keep_longer(record);
 	rocetel_use(CLOSED_QPS, 1);
-	rocetel_watcher.qp_event(record, ROCETEL_EVENT_QP_CLOSED, false);
+	rocetel_watcher.qp_event(record, ROCETEL_EVENT_QP_CLOSED, 0);
 
 	if (rocetel_used(CLOSED_QPS) > rocetel_param(MAX_CLOSED_QPS)) {
 		evict();
 		rocetel_lose(CLOSED_QPS_EVICTED, 1);
-	}
-}
-
-/* 0 if it cannot have been the one, 2 if its own counters say that it was. */
-static int suspicion(const struct rocetel_qp_record *record,
-		     const struct rocetel_link *link)
-{
-	const struct rocetel_qp_view *view = &record->view;
-
-	if (record->link_id != link->id || !(view->info.has & QP_HAS_PATH) ||
-	    !rocetel_qp_is_reliable(&view->info) ||
-	    view->ending == ROCETEL_ENDING_PORT_ERROR)
-		return 0;
-	if (view->source &&
-	    (rocetel_or_zero(&view->own, CTR(TX_RETRANSMIT_PACKETS)) ||
-	     rocetel_or_zero(&view->own, CTR(ACK_TIMEOUTS)) ||
-	     rocetel_or_zero(&view->own, CTR(RX_RNR_NAKS))))
-		return 2;
-	return 1;
-}
-
-/**
- * rocetel_closed_blame() - find closed QPs that ran out of retries
- * @link: whose counter rose by more than its open QPs explain
- * @checked: the open QPs have been ruled out
- *
- * A program that gets an error often exits at once, before any poll could see
- * the state of its QP, and a probe cannot sleep to ask for it.
- */
-void rocetel_closed_blame(const struct rocetel_link *link, bool checked)
-{
-	struct rocetel_qp_record *record, *older;
-	unsigned int suspects[3] = {}, level, n = 0;
-	bool certain;
-
-	lockdep_assert_held(&rocetel_qp_lock);
-	list_for_each_entry_reverse(record, &ordinary, by_age) {
-		if (record->closed_mono < link->unexplained_since)
-			break;
-		if (n == MAX_SUSPECTS) {
-			checked = false;
-			break;
-		}
-		suspects[suspicion(record, link)]++;
-		n++;
-	}
-	level = suspects[2] ? 2 : 1;
-	certain = checked && suspects[level] <= link->unexplained;
-
-	list_for_each_entry_safe_reverse(record, older, &ordinary, by_age) {
-		if (!n--)
-			break;
-		if (suspicion(record, link) != level)
-			continue;
-		WRITE_ONCE(record->view.ending, ROCETEL_ENDING_PORT_ERROR);
-		if (certain) {
-			keep_longer(record);
-			rocetel_watcher.qp_event(record, ROCETEL_EVENT_QP_ERROR,
-						 true);
-		}
 	}
 }
 

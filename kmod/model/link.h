@@ -37,6 +37,20 @@ struct rocetel_set {
 	struct rocetel_counters hw;
 };
 
+/* Sets a port's count of failed QPs against those that have been found. */
+struct rocetel_failures {
+	/* Below 0, a QP was found before the port had counted it. */
+	s64 unexplained;
+	/* The reading before the first that counted one, or 0. */
+	u64 since;
+	u64 found_at;
+	/* A bit for each enum rocetel_failure that was counted since. */
+	unsigned long causes;
+	/* QPs that were shut down since, and may have failed first. */
+	u32 suspects;
+	bool all_guilty;
+};
+
 struct rocetel_link {
 	struct rocetel_device *device;
 	u32 num;
@@ -65,10 +79,7 @@ struct rocetel_link {
 	/* QPs that ask for one of these priorities are really on the other. */
 	unsigned long overruled;
 	u8 real_prio;
-	/* Retry failures that no QP has been found for, and since when. */
-	s64 unexplained;
-	u64 unexplained_since;
-	u64 explained_at;
+	struct rocetel_failures failures;
 	struct rocetel_unmapped unmapped;
 };
 

@@ -9,6 +9,7 @@ struct net_device;
 struct rocetel_flow_view;
 struct rocetel_histogram;
 struct rocetel_latency;
+struct rocetel_link;
 struct rocetel_port;
 struct rocetel_qp_record;
 struct rocetel_stream;
@@ -58,6 +59,8 @@ struct rocetel_tap_ops {
 	s8 (*read_stream)(const struct rocetel_stream *stream,
 			  struct rocetel_counters *counters,
 			  struct rocetel_latency *latency);
+	/* What a NAK showed, or 0. */
+	enum rocetel_failure (*failure_of)(const struct rocetel_stream *stream);
 };
 
 /* NULL in a module that was built without the tap. */
@@ -72,6 +75,7 @@ enum rocetel_pause_counting {
 
 /* One reading's increments, for a priority or for the whole port. */
 struct rocetel_reading {
+	enum rocetel_reader reader;
 	enum rocetel_source source;
 	enum rocetel_pause_counting pauses;
 	unsigned int prio;
@@ -100,7 +104,8 @@ struct rocetel_pause_news {
  * @tapped_pauses: from the tap's work
  * @nic_gone: the netdev's poller will bring no further reading for now
  * @port_event: a link or a setting has changed
- * @qp_event: under rocetel_qp_lock
+ * @qp_event: under rocetel_qp_lock. @error is a positive errno, or 0
+ * @unplaced_failures: under rocetel_qp_lock. No QP could be found for them
  */
 struct rocetel_watcher {
 	int (*add)(struct rocetel_port *port);
@@ -112,7 +117,9 @@ struct rocetel_watcher {
 	void (*nic_gone)(struct rocetel_port *port);
 	void (*port_event)(struct rocetel_port *port, enum rocetel_event type);
 	void (*qp_event)(struct rocetel_qp_record *record,
-			 enum rocetel_event type, bool estimated);
+			 enum rocetel_event type, int error);
+	void (*unplaced_failures)(const struct rocetel_link *link, u64 count,
+				  enum rocetel_failure failure);
 };
 
 extern const struct rocetel_watcher rocetel_watcher;

@@ -92,7 +92,7 @@ MODULE_PARM_DESC(max_owners, "Most owners");
 module_param_cb(max_flows, &number_ops, PARAM(MAX_FLOWS), 0444);
 MODULE_PARM_DESC(max_flows, "Most flows");
 module_param_cb(history_len, &number_ops, PARAM(HISTORY_LEN), 0444);
-MODULE_PARM_DESC(history_len, "Samples in each port's recorder");
+MODULE_PARM_DESC(history_len, "Size of each port's recorder, in 960 bytes");
 
 #define SEPARATORS ", \t\n"
 

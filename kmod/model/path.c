@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A QP's path, and the priority and exposure that follow from it. */
-#include "model/closed.h"
+#include "model/failure.h"
 #include "model/status.h"
 
-static void take_path(struct rocetel_qp *qp, const struct rocetel_qp_info *new)
+static void take_path(struct rocetel_qp_info *info,
+		      const struct rocetel_qp_info *new,
+		      const struct rocetel_habits *habits)
 {
-	const struct rocetel_habits *habits = qp->link->device->habits;
-	struct rocetel_qp_info *info = &qp->info;
 	u16 has = new->has & QP_PATH_PARTS;
 
 	info->dst = new->dst;
@@ -44,7 +44,7 @@ static void take_connection(struct rocetel_qp *qp,
 	if (new->has & QP_HAS_TIMEOUT)
 		info->timeout = new->timeout;
 	if (new->has & QP_HAS_PATH) {
-		take_path(qp, new);
+		take_path(info, new, qp->link->device->habits);
 		qp->needs_query = false;
 	}
 	if (new->has & (QP_HAS_PATH | QP_HAS_RQPN))
@@ -57,7 +57,11 @@ static void forget_connection(struct rocetel_qp *qp)
 		   qp->info.has & ~(QP_PATH_PARTS | QP_HAS_RQPN));
 	qp->info.mtu = 0;
 	qp->info.timeout = 0;
-	qp->failed = false;
+	qp->info.failed_at = 0;
+	qp->info.failure = 0;
+	qp->info.by_elimination = false;
+	qp->info.suspect = false;
+	qp->disconnected_at = 0;
 	rocetel_qp_rehash_peer(qp);
 	if (qp->stream)
 		rocetel_tap->restart_stream(qp->stream);
@@ -76,24 +80,6 @@ static bool move_to_port(struct rocetel_qp *qp, u32 port)
 	}
 	qp->info.has |= QP_HAS_PORT;
 	return true;
-}
-
-/* If no one asked for the state, the NIC has given up on the QP. Without probes
- * there is no knowing who asked, so only a failure on the port shows it.
- */
-static void entered_error(struct rocetel_qp *qp, bool queried)
-{
-	struct rocetel_link *link = qp->link;
-
-	if (!queried ||
-	    (!READ_ONCE(rocetel_probing) && link->unexplained <= 0)) {
-		qp->disconnected_at = ktime_get_ns();
-		return;
-	}
-	qp->failed = true;
-	link->unexplained--;
-	link->explained_at = ktime_get_ns();
-	rocetel_qp_report_error(qp);
 }
 
 /* Takes in a modify or a query. The record may be gone afterwards. */
@@ -121,7 +107,29 @@ void rocetel_qp_change(struct rocetel_qp *qp,
 	rocetel_qp_refresh(qp);
 
 	if (was_live && info->state == ROCETEL_QP_STATE_ERR)
-		entered_error(qp, change->queried);
+		rocetel_qp_entered_error(qp, change->queried);
+}
+
+/* Reports a modify that failed with @error, a positive errno. */
+void rocetel_qp_refuse(struct rocetel_qp *qp,
+		       const struct rocetel_qp_change *change, int error)
+{
+	struct rocetel_qp_record *record = rocetel_qp_record_new(qp);
+	const struct rocetel_qp_info *asked = &change->info;
+	struct rocetel_qp_info *info;
+
+	if (!record)
+		return;
+	info = &record->view.info;
+	info->state = asked->state;
+	info->mtu = asked->mtu ?: info->mtu;
+	if (asked->has & QP_HAS_RQPN)
+		info->rqpn = asked->rqpn;
+	info->has |= asked->has & (QP_HAS_STATE | QP_HAS_RQPN);
+	if (asked->has & QP_HAS_PATH)
+		take_path(info, asked, qp->link->device->habits);
+	rocetel_watcher.qp_event(record, ROCETEL_EVENT_CONNECT_FAILED, error);
+	rocetel_qp_record_put(record);
 }
 
 static bool obeys_sl(const struct rocetel_qp *qp,
@@ -264,7 +272,7 @@ static void restart_exposure(struct rocetel_qp *qp, struct rocetel_port *port)
 	for (i = 0; i < ROCETEL_EXPOSURE_VALUES; i++)
 		qp->exposure_base[i] =
 			now.value[i] == ROCETEL_ABSENT ? 0 : now.value[i];
-	qp->exposure_since = ktime_get_real_ns();
+	qp->exposure_since = ktime_get_ns();
 }
 
 /* Works out what depends on the QP's path and on its port's settings. */

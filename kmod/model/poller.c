@@ -5,6 +5,7 @@
 
 #define PPB			1000000000ULL
 #define WINDOW_SECONDS		60
+#define EKE_OUT_NS		(10 * NSEC_PER_SEC)
 #define BUSY_RETRY_NS		(10 * NSEC_PER_MSEC)
 #define LONG_WAIT_NS		(3 * NSEC_PER_SEC)
 #define SLOW_CALL_NS		NSEC_PER_SEC
@@ -93,29 +94,51 @@ static bool is_reading(enum rocetel_poll_state state)
 	       state == ROCETEL_POLL_STATE_STRETCHED;
 }
 
-static bool may_hurry(struct rocetel_poller *poller, u64 now)
+static enum rocetel_urgency urgency_of(const struct rocetel_poller *poller,
+				       u64 now)
+{
+	enum rocetel_urgency urgency = ROCETEL_URGENCY_STORM;
+
+	while (urgency && now >= poller->trouble_until[urgency] &&
+	       now >= poller->asked_until)
+		urgency--;
+	return urgency;
+}
+
+/* The shortest period that the budget for bursts allows, or U64_MAX. Once half
+ * of an allowance has gone, the rest is eked out, so that a long storm is
+ * sampled ever less finely and never runs into a wall.
+ */
+static u64 shortest_period(struct rocetel_poller *poller, u64 now)
 {
 	u64 regular = min(total_demand_ppb, regular_share_ppb());
-	u64 allowance = (budget_ppb() - regular) * WINDOW_SECONDS;
+	u64 allowance = (budget_ppb() - regular) * WINDOW_SECONDS, left;
+	u64 cost = poller->stats.cost_ns;
 
 	if (!is_reading(poller->stats.state))
-		return false;
+		return U64_MAX;
 
-	/* CNPs never stop on a busy fabric. Keep half for pauses and people. */
-	if (now >= poller->pause_until && now >= poller->asked_until)
-		allowance /= 2;
+	allowance >>= ROCETEL_URGENCY_STORM - urgency_of(poller, now);
 	charge_burst(now, 0);
-	if (burst_window_ns + poller->stats.cost_ns <= allowance)
-		return true;
-	rocetel_lose(FAST_SAMPLES_DENIED, 1);
-	return false;
+	if (burst_window_ns + cost >= allowance) {
+		rocetel_lose(FAST_SAMPLES_DENIED, 1);
+		return U64_MAX;
+	}
+	left = allowance - burst_window_ns;
+	return left >= allowance / 2 ? 0 :
+		mul_u64_u64_div_u64(cost, EKE_OUT_NS, left);
+}
+
+static bool may_hurry(struct rocetel_poller *poller, u64 now)
+{
+	return shortest_period(poller, now) != U64_MAX;
 }
 
 static u64 next_period(struct rocetel_poller *poller, u64 now)
 {
-	u64 period = U64_MAX;
+	u64 period = U64_MAX, interval = poller->stats.interval_ns;
 
-	if (now < poller->trouble_until)
+	if (now < poller->trouble_until[0])
 		period = rocetel_param_ns(FAST_MS);
 	if (now < poller->asked_until)
 		period = min(period, poller->asked_period_ns);
@@ -123,9 +146,10 @@ static u64 next_period(struct rocetel_poller *poller, u64 now)
 
 	period = max3(period, poller->min_period_ns,
 		      poller->stats.cost_ns * MIN_PERIOD_IN_READS);
-	poller->hurried = period < poller->stats.interval_ns &&
-			  may_hurry(poller, now);
-	return poller->hurried ? period : poller->stats.interval_ns;
+	if (period < interval)
+		period = max(period, shortest_period(poller, now));
+	poller->hurried = period < interval;
+	return min(period, interval);
 }
 
 static void set_aside(struct rocetel_poller *poller,
@@ -191,10 +215,11 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 			  QUARANTINE_NS);
 		return;
 	}
-	/* The first read also allocates, and matches names. */
-	if (stats->reads + stats->errors > 1)
-		stats->cost_ns = stats->cost_ns ?
-			(3 * stats->cost_ns + cost_ns) / 4 : cost_ns;
+	/* One slow read, such as the first, must not put off many more. */
+	swap(cost_ns, poller->last_cost_ns);
+	cost_ns = min(cost_ns, poller->last_cost_ns);
+	stats->cost_ns = stats->cost_ns ? (3 * stats->cost_ns + cost_ns) / 4 :
+					  cost_ns;
 	fit_to_budget(poller);
 }
 
@@ -442,22 +467,23 @@ void rocetel_poller_soon(struct rocetel_poller *poller)
 }
 
 /* Starts or prolongs a burst, because the port shows trouble. */
-void rocetel_poller_hurry(struct rocetel_poller *poller, bool paused)
+void rocetel_poller_hurry(struct rocetel_poller *poller,
+			  enum rocetel_urgency urgency)
 {
 	u64 now = ktime_get_ns(), length = rocetel_param_ns(BURST_MS);
 	unsigned long flags;
 	bool news;
+	int i;
 
 	if (!length)
 		return;
 
 	spin_lock_irqsave(&budget_lock, flags);
 	news = !poller->in_burst ||
-	       (paused && !poller->hurried && now >= poller->pause_until);
+	       (!poller->hurried && urgency > urgency_of(poller, now));
 	WRITE_ONCE(poller->in_burst, true);
-	poller->trouble_until = now + length;
-	if (paused)
-		poller->pause_until = now + length;
+	for (i = 0; i <= urgency; i++)
+		poller->trouble_until[i] = now + length;
 	if (news)
 		read_now(poller, now);
 	spin_unlock_irqrestore(&budget_lock, flags);

@@ -14,6 +14,15 @@ enum {
 	ROCETEL_POLL_EXCLUDED,
 };
 
+/* Each may spend twice as much of the budget for bursts as the one before. */
+enum rocetel_urgency {
+	ROCETEL_URGENCY_CONGESTION,
+	ROCETEL_URGENCY_PAUSE,
+	/* Or a person has asked. */
+	ROCETEL_URGENCY_STORM,
+	ROCETEL_URGENCIES
+};
+
 struct rocetel_poll_stats {
 	enum rocetel_poll_state state;
 	int error;
@@ -51,9 +60,10 @@ struct rocetel_poller {
 	/* Since when it has been due and unable to start, or 0. */
 	u64 waiting_since;
 	struct rocetel_poll_stats stats;
+	u64 last_cost_ns;
 	u64 demand_ppb;
-	u64 trouble_until;
-	u64 pause_until;
+	/* Until when it has trouble of at least each urgency. */
+	u64 trouble_until[ROCETEL_URGENCIES];
 	u64 asked_until;
 	u64 asked_period_ns;
 	bool active;
@@ -73,7 +83,8 @@ void rocetel_poller_share(struct rocetel_poller *poller, const void *shared);
 void rocetel_poller_start(struct rocetel_poller *poller);
 void rocetel_poller_stop(struct rocetel_poller *poller);
 void rocetel_poller_soon(struct rocetel_poller *poller);
-void rocetel_poller_hurry(struct rocetel_poller *poller, bool paused);
+void rocetel_poller_hurry(struct rocetel_poller *poller,
+			  enum rocetel_urgency urgency);
 void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
 			u32 duration_ms);
 bool rocetel_poller_blame(struct rocetel_poller *poller, u64 call_ns);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/pci.h>
 #include <linux/rtnetlink.h>
 
 #include "model/link.h"
@@ -159,6 +160,8 @@ struct rocetel_port *rocetel_port_ensure(struct net_device *dev)
 	atomic_set(&port->settings_stale, 1);
 	rocetel_settings_clear(&port->config.settings);
 	port->dev = dev;
+	port->is_vf = dev->dev.parent && dev_is_pci(dev->dev.parent) &&
+		      to_pci_dev(dev->dev.parent)->is_virtfn;
 	port_copy(port);
 
 	err = add_parts(port) ?:
@@ -237,22 +240,31 @@ static int port_pollers(struct rocetel_port *port,
 	return n;
 }
 
+void rocetel_port_urge(struct rocetel_port *port, enum rocetel_urgency urgency)
+{
+	struct rocetel_poller *pollers[3];
+	int n;
+
+	rcu_read_lock();
+	/* A storm is in the pauses, which the RDMA device does not count. */
+	for (n = port_pollers(port, pollers); n--;)
+		if (urgency != ROCETEL_URGENCY_STORM ||
+		    pollers[n] == &port->poller ||
+		    pollers[n] == port->tap_poller)
+			rocetel_poller_hurry(pollers[n], urgency);
+	rcu_read_unlock();
+}
+
 /* Starts fast sampling if a reading's increments show trouble. */
 void rocetel_port_hurry(struct rocetel_port *port,
 			const struct rocetel_counters *delta)
 {
-	bool paused = rocetel_counters_sum(delta, TRAIT(PAUSE_SIGN)) ||
-		      rocetel_both_ways(delta, CTR(RX_LINK_PAUSE_US));
-	struct rocetel_poller *pollers[3];
-	int n;
-
-	if (!paused && !rocetel_both_ways(delta, CTR(RX_CNP_PACKETS)) &&
-	    !rocetel_counters_sum(delta, TRAIT(LOSS_SIGN)))
-		return;
-	rcu_read_lock();
-	for (n = port_pollers(port, pollers); n--;)
-		rocetel_poller_hurry(pollers[n], paused);
-	rcu_read_unlock();
+	if (rocetel_counters_sum(delta, TRAIT(PAUSE_SIGN)) ||
+	    rocetel_both_ways(delta, CTR(RX_LINK_PAUSE_US)))
+		rocetel_port_urge(port, ROCETEL_URGENCY_PAUSE);
+	else if (rocetel_both_ways(delta, CTR(RX_CNP_PACKETS)) ||
+		 rocetel_counters_sum(delta, TRAIT(LOSS_SIGN)))
+		rocetel_port_urge(port, ROCETEL_URGENCY_CONGESTION);
 }
 
 void rocetel_port_ask(struct rocetel_port *port, u32 period_ms, u32 duration_ms)

@@ -88,6 +88,7 @@ struct rocetel_port {
 	refcount_t refs;
 	struct rcu_head rcu;
 	struct work_struct reap;
+	bool is_vf;
 	/* Of the netdev. */
 	struct rocetel_poller poller;
 	/* How many of its next reads are to take in the settings. */
@@ -156,6 +157,7 @@ struct net_device *rocetel_port_get_netdev(struct rocetel_port *port);
 void rocetel_port_keys(struct rocetel_port *port, struct rocetel_keys *keys);
 bool rocetel_netdev_excluded(struct net_device *dev);
 void rocetel_port_settings_changed(struct rocetel_port *port);
+void rocetel_port_urge(struct rocetel_port *port, enum rocetel_urgency urgency);
 void rocetel_port_hurry(struct rocetel_port *port,
 			const struct rocetel_counters *delta);
 void rocetel_port_ask(struct rocetel_port *port, u32 period_ms,

@@ -5,7 +5,7 @@
 #include <linux/sched/signal.h>
 #include <net/ipv6.h>
 
-#include "model/closed.h"
+#include "model/failure.h"
 #include "model/status.h"
 
 /* QPs handled in one hold of the lock, which keeps interrupts off. */
@@ -20,7 +20,7 @@ static unsigned int hash_bits;
 static u32 peer_seed;
 static u64 last_id;
 
-static_assert(sizeof(struct rocetel_qp) <= 448);
+static_assert(sizeof(struct rocetel_qp) <= 464);
 
 u64 rocetel_qp_last_id(void)
 {
@@ -139,7 +139,7 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 	qp->slot = -1;
 	qp->needs_query = !origin->newborn;
 	qp->seems_connected = origin->seems_connected;
-	qp->info.first_seen = ktime_get_real_ns();
+	qp->info.first_seen = ktime_get_ns();
 	qp->info.lqpn = origin->lqpn;
 	qp->info.type = origin->type;
 	qp->info.prio = ROCETEL_NO_PRIO;
@@ -256,6 +256,7 @@ err_buckets:
 
 void rocetel_qps_exit(void)
 {
+	rocetel_failures_exit();
 	rocetel_closed_exit();
 	rocetel_owners_exit();
 	/* A packet may still be in a hook that has been unregistered. */

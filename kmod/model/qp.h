@@ -33,8 +33,10 @@ enum rocetel_qp_source {
 	ROCETEL_QP_VERBS,
 };
 
+/* Times are on the monotonic clock. */
 struct rocetel_qp_info {
 	u64 first_seen;
+	u64 failed_at;
 	struct in6_addr src;
 	struct in6_addr dst;
 	/* References are held on both. A kernel QP has no @pid. */
@@ -60,6 +62,10 @@ struct rocetel_qp_info {
 	u8 vlan_prio;
 	u8 prio;
 	u8 prio_source;
+	u8 failure;
+	/* Its failure is known only by ruling out every other QP. */
+	u8 by_elimination : 1;
+	u8 suspect : 1;
 };
 
 /* All under rocetel_qp_lock. The tap finds and reads it under RCU. */
@@ -98,7 +104,6 @@ struct rocetel_qp {
 	bool seems_connected;
 	bool pathless;
 	bool alone_in_set;
-	bool failed;
 	struct rcu_head rcu;
 };
 
@@ -157,6 +162,8 @@ bool rocetel_qps_visit(struct rocetel_device *device, u64 *cursor,
 /* path.c */
 void rocetel_qp_change(struct rocetel_qp *qp,
 		       const struct rocetel_qp_change *change);
+void rocetel_qp_refuse(struct rocetel_qp *qp,
+		       const struct rocetel_qp_change *change, int error);
 void rocetel_qp_refresh(struct rocetel_qp *qp);
 void rocetel_qp_join(struct rocetel_qp *qp, struct rocetel_link *link);
 void rocetel_qp_leave(struct rocetel_qp *qp);

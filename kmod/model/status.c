@@ -5,7 +5,7 @@
 
 DEFINE_PER_CPU(struct rocetel_losses, rocetel_losses);
 atomic64_t rocetel_usage[ROCETEL_A_USAGE_MAX + 1];
-u64 rocetel_epoch;
+u64 rocetel_epoch, rocetel_loaded_at;
 bool rocetel_probing;
 
 u64 rocetel_lost(unsigned int what)

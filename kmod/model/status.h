@@ -17,7 +17,8 @@ struct rocetel_losses {
 
 DECLARE_PER_CPU(struct rocetel_losses, rocetel_losses);
 extern atomic64_t rocetel_usage[ROCETEL_A_USAGE_MAX + 1];
-extern u64 rocetel_epoch;
+/* When the module was loaded, by the wall clock and the monotonic one. */
+extern u64 rocetel_epoch, rocetel_loaded_at;
 extern bool rocetel_probing;
 
 #define rocetel_lose(what, n) \

@@ -49,8 +49,8 @@ static const struct column qp_columns[] = {
 	{ A(NETDEV), 15 }, { A(LINK), 12 }, { A(LQPN), 8 }, { A(RQPN), 8 },
 	{ A(TYPE), 4 }, { A(STATE), 5 }, { A(PID), 7 }, { A(COMM), 15 },
 	{ A(DST), 15 }, { A(PRIO), 4 }, { A(CLOSED_AT) }, { A(ENDING) },
-	{ A(OWNER) }, { A(CGROUP) }, { A(SRC) }, { A(SPORT) }, { A(DSCP) },
-	{ A(NETNS) }, {}
+	{ A(FAILED_AT) }, { A(FAILURE) }, { A(SUSPECT) }, { A(OWNER) },
+	{ A(CGROUP) }, { A(SRC) }, { A(SPORT) }, { A(DSCP) }, { A(NETNS) }, {}
 };
 
 static const struct column flow_columns[] = {
@@ -59,7 +59,17 @@ static const struct column flow_columns[] = {
 	{ A(IDLE_MS), 7 }, { A(NETNS) }, {}
 };
 
+static const struct column event_columns[] = {
+	{ A(TIME), 24 }, { A(EVENT), 17 }, { A(NETDEV), 15 }, { A(LINK), 12 },
+	{ A(PRIO), 4 }, { A(DIRECTION) }, { A(LENGTH_MS) }, { A(COUNT) },
+	{ A(UP) }, { A(LQPN) }, { A(STATE) }, { A(PID) }, { A(COMM) },
+	{ A(OWNER) }, { A(CGROUP) }, { A(SRC) }, { A(DST) }, { A(ENDING) },
+	{ A(FAILURE) }, { A(ERRNO) }, { A(ESTIMATED) }, { A(SOURCE) },
+	{ A(NETNS) }, {}
+};
+
 static const struct view views[] = {
+	{ "events", rocetel_next_event, event_columns },
 	{ "ports", rocetel_next_port, port_columns },
 	{ "priorities", rocetel_next_prio, prio_columns },
 	{ "qps", rocetel_next_qp, qp_columns },
@@ -181,6 +191,8 @@ static void show_row(struct seq_file *m, const struct file_state *state)
 	bool shown = false;
 	int type;
 
+	if (find(state->row, A(EVENT)))
+		goto no_counters;
 	for (type = A(HW); type <= A(UNATTRIBUTED); type++)
 		shown |= show_source(m, state, "", fields[type].key,
 				     find(state->row, type));
@@ -197,6 +209,7 @@ static void show_row(struct seq_file *m, const struct file_state *state)
 		      !is_set(state->row, A(PFC)) &&
 		      !is_set(state->row, A(QPS))))
 		return;
+no_counters:
 	show_columns(m, state);
 	seq_putc(m, '\n');
 }
@@ -330,6 +343,7 @@ static int view_open(struct inode *inode, struct file *file)
 		return err;
 	state->view = inode->i_private;
 	rocetel_query_init(&state->query);
+	state->query.privileged = true;
 	state->query.closed = state->view && state->view->closed;
 	state->row = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	if (state->row)

@@ -15,10 +15,12 @@ void rocetel_put_bytes(struct rocetel_message *msg, int type, const void *bytes,
 	memcpy(data, bytes, len);
 }
 
+/* @time is on the monotonic clock, so a step of the wall clock moves all. */
 void rocetel_put_time(struct rocetel_message *msg, int type, u64 time)
 {
 	BUILD_BUG_ON((int)A(PAD) != A(EXPOSURE_PAD));
-	msg->full |= !!nla_put_u64_64bit(msg->skb, type, time, A(PAD));
+	msg->full |= !!nla_put_u64_64bit(msg->skb, type,
+					 ktime_mono_to_real(time), A(PAD));
 }
 
 void rocetel_put_text(struct rocetel_message *msg, int type, const char *text)

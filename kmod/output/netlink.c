@@ -8,7 +8,7 @@
 #include "output/request.h"
 #include "watch/event.h"
 
-/* Rows that may be passed over in one RCU section. */
+/* Rows that may be passed over before the CPU is offered to others. */
 #define MAX_SKIPS 4096
 
 enum { GROUP_PORTS, GROUP_ADMIN };
@@ -28,7 +28,8 @@ static const struct listing listings[] = {
 	[ROCETEL_CMD_OWNER_GET] = LISTING(owner, 0),
 	[ROCETEL_CMD_COUNTER_SET_GET] = LISTING(set, ROCETEL_A_NETNS),
 	[ROCETEL_CMD_POLLER_GET] = LISTING(poller, ROCETEL_A_NETNS),
-	[ROCETEL_CMD_SAMPLE_GET] = LISTING(sample, ROCETEL_A_PRIO),
+	[ROCETEL_CMD_SAMPLE_GET] = LISTING(sample, ROCETEL_A_LAST_MS),
+	[ROCETEL_CMD_EVENT_GET] = LISTING(event, ROCETEL_A_LAST_MS),
 };
 
 /* All that a dump holds between two reads. */
@@ -48,7 +49,8 @@ static struct dump *dump_new(const struct rocetel_request *request, u8 cmd)
 
 	if (!dump)
 		return ERR_PTR(-ENOMEM);
-	err = rocetel_request_query(request, &dump->query);
+	err = rocetel_request_query(request, &dump->query,
+				    cmd == ROCETEL_CMD_EVENT_GET);
 	if (err) {
 		kfree(dump);
 		return ERR_PTR(err);
@@ -57,6 +59,20 @@ static struct dump *dump_new(const struct rocetel_request *request, u8 cmd)
 	dump->left = U64_MAX;
 	dump->cursor = (struct rocetel_cursor){};
 	return dump;
+}
+
+static bool next_row(struct dump *dump, struct rocetel_cursor *cursor,
+		     struct rocetel_message *msg)
+{
+	rocetel_next_fn *next = listings[dump->cmd].next;
+	bool found;
+
+	if (next == rocetel_next_sample)
+		return next(&dump->query, cursor, msg);
+	rcu_read_lock();
+	found = next(&dump->query, cursor, msg);
+	rcu_read_unlock();
+	return found;
 }
 
 /* Returns -ENOENT if there is no next row. The cursor moves only past rows
@@ -79,7 +95,7 @@ static int put_row(struct sk_buff *skb, struct netlink_callback *cb,
 			     dump->cmd);
 	if (!header)
 		return -EMSGSIZE;
-	found = listings[dump->cmd].next(&dump->query, &after, &msg);
+	found = next_row(dump, &after, &msg);
 	if (!msg.full)
 		dump->cursor = after;
 	if (!found || msg.full) {
@@ -114,7 +130,7 @@ static int dump_start(struct netlink_callback *cb)
 	return 0;
 }
 
-/* Returns -EAGAIN if it has passed over enough rows for one RCU section. */
+/* Returns -EAGAIN if it has passed over enough rows for one go. */
 static int dump_some(struct sk_buff *skb, struct netlink_callback *cb,
 		     struct dump *dump)
 {
@@ -142,9 +158,7 @@ static int dump_rows(struct sk_buff *skb, struct netlink_callback *cb)
 		return err;
 	do {
 		cond_resched();
-		rcu_read_lock();
 		err = dump_some(skb, cb, (struct dump *)cb->args[0]);
-		rcu_read_unlock();
 	} while (err == -EAGAIN);
 
 	/* Older kernels take -EMSGSIZE for the end, even after some rows. */
@@ -296,7 +310,8 @@ static const struct genl_ops ops[] = {
 	{ .cmd = ROCETEL_CMD_COUNTER_SET_GET, DUMP, POLICY(port), ADMIN },
 	{ .cmd = ROCETEL_CMD_STATUS_GET, .doit = get_one },
 	{ .cmd = ROCETEL_CMD_POLLER_GET, DUMP, POLICY(port) },
-	{ .cmd = ROCETEL_CMD_SAMPLE_GET, DUMP, POLICY(prio) },
+	{ .cmd = ROCETEL_CMD_SAMPLE_GET, DUMP, POLICY(sample) },
+	{ .cmd = ROCETEL_CMD_EVENT_GET, DUMP, POLICY(event) },
 };
 
 static const struct genl_multicast_group groups[] = {
@@ -400,12 +415,12 @@ int __init rocetel_netlink_init(void)
 	int err = genl_register_family(&family);
 
 	if (!err)
-		rocetel_events_init(&sink);
+		rocetel_events_send_to(&sink);
 	return err;
 }
 
 void rocetel_netlink_exit(void)
 {
-	rocetel_events_exit();
+	rocetel_events_send_to(NULL);
 	genl_unregister_family(&family);
 }

@@ -3,6 +3,7 @@
 #include "compat/compat.h"
 #include "model/status.h"
 #include "output/rows.h"
+#include "watch/event.h"
 
 /* Stays on the cursor's port if that is still there. */
 struct rocetel_port *rocetel_port_at(const struct rocetel_query *query,
@@ -141,6 +142,8 @@ bool rocetel_next_port(struct rocetel_query *query,
 		put_u32(msg, A(SOFT), rocetel_link_is_soft(link));
 		put_u32(msg, A(QPS), READ_ONCE(link->nr_qps));
 	}
+	rocetel_put_time(msg, A(RECORDED_SINCE),
+			 rocetel_recorded_since(query, port));
 	wire_read_at = put_port_wire(msg, port);
 
 	spin_lock_irq(&port->lock);
@@ -197,7 +200,7 @@ bool rocetel_next_prio(struct rocetel_query *query,
 	nest = start_times(msg, time_of(&port->hw[prio]), time_of(&wire));
 	put_read_at(msg, A(READ_DERIVED_US), port->derived[prio].read_at);
 	rocetel_nest_end(msg, nest);
-	rocetel_put_peaks(msg, port, prio, &wire);
+	rocetel_put_pauses(msg, port, prio, &wire);
 	has_hw = !rocetel_is_empty(&port->hw[prio]);
 	has_derived = !rocetel_is_empty(&port->derived[prio]);
 	spin_unlock_irq(&port->lock);
@@ -403,7 +406,10 @@ void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
 	int i;
 
 	rocetel_put_text(msg, A(VERSION), ROCETEL_VERSION);
-	rocetel_put_time(msg, A(EPOCH), rocetel_epoch);
+	msg->full |= !!nla_put_u64_64bit(msg->skb, A(EPOCH), rocetel_epoch,
+					 A(PAD));
+	rocetel_put_time(msg, A(RECORDED_SINCE),
+			 rocetel_events_whole_since() ?: rocetel_loaded_at);
 	put_u32(msg, A(QP_DISCOVERY), READ_ONCE(rocetel_probing) ?
 		ROCETEL_QP_DISCOVERY_PROBES : ROCETEL_QP_DISCOVERY_WALK);
 	put_u32(msg, A(QUERY_SAFE), ROCETEL_QUERY_IS_SAFE);

@@ -127,14 +127,19 @@ void rocetel_put_qp(struct rocetel_message *msg,
 	if (view->source || view->exposure_source)
 		put_qp_times(msg, view);
 	put_known(msg, A(STALLED_US), view->stalled_us);
+	if (info->failed_at)
+		rocetel_put_time(msg, A(FAILED_AT), info->failed_at);
+	if (info->failure)
+		put_u32(msg, A(FAILURE), info->failure);
+	put_flag(msg, A(ESTIMATED), info->by_elimination);
+	put_flag(msg, A(SUSPECT), info->suspect);
 	if (!view->ending)
 		return;
 
 	put_flag(msg, A(CLOSED), true);
 	rocetel_put_time(msg, A(CLOSED_AT), view->closed_at);
 	put_uint(msg, A(LIFETIME_MS),
-		 (max(view->closed_at, info->first_seen) - info->first_seen) /
-		 NSEC_PER_MSEC);
+		 (view->closed_at - info->first_seen) / NSEC_PER_MSEC);
 	put_u32(msg, A(ENDING), view->ending);
 }
 

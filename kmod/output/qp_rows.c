@@ -33,18 +33,9 @@ static bool take_closed(const struct rocetel_query *query,
 			const struct rocetel_qp_view *closed,
 			struct rocetel_qp_view *view)
 {
-	const struct rocetel_keys *keys = &closed->keys;
-	u32 netns = keys->netns ?: init_net.ns.inum;
-
 	if (!info_matches(query, &closed->info) ||
-	    (query->netns && query->netns != netns) ||
-	    (query->confined_to && query->confined_to != keys->net_cookie) ||
-	    !rocetel_link_matches(keys->link, query->link))
-		return false;
-	if ((query->ifindex || query->netdev[0]) &&
-	    !(keys->id && (keys->id == query->port ||
-			   keys->ifindex == query->ifindex ||
-			   !strcasecmp(keys->netdev, query->netdev))))
+	    !rocetel_query_had_port(query, &closed->keys) ||
+	    !rocetel_link_matches(closed->keys.link, query->link))
 		return false;
 	if (query->congested &&
 	    !(closed->source &&

@@ -29,6 +29,17 @@ const struct nla_policy rocetel_prio_policy[A(PRIO) + 1] = {
 	[A(PRIO)] = NLA_POLICY_MAX(NLA_U32, ROCETEL_PRIOS - 1),
 };
 
+const struct nla_policy rocetel_sample_policy[A(LAST_MS) + 1] = {
+	DEVICE_POLICY,
+	[A(PRIO)] = NLA_POLICY_MAX(NLA_U32, ROCETEL_PRIOS - 1),
+	[A(LAST_MS)] = NLA_POLICY_MIN(NLA_U32, 1),
+};
+
+const struct nla_policy rocetel_event_policy[A(LAST_MS) + 1] = {
+	DEVICE_POLICY,
+	[A(LAST_MS)] = NLA_POLICY_MIN(NLA_U32, 1),
+};
+
 const struct nla_policy rocetel_qp_policy[A(LIMIT) + 1] = {
 	DEVICE_POLICY,
 	[A(LINK)] = { .type = NLA_NUL_STRING,
@@ -68,9 +79,10 @@ static int take_namespace(const struct rocetel_request *request,
 {
 	const struct net *net = sock_net(request->skb->sk);
 	u32 asked = number(request, A(NETNS), 0);
-	bool sees_all = net_eq(net, &init_net) &&
-			netlink_capable(request->skb, CAP_NET_ADMIN);
+	bool sees_all;
 
+	query->privileged = netlink_capable(request->skb, CAP_NET_ADMIN);
+	sees_all = query->privileged && net_eq(net, &init_net);
 	query->own_netns = net->ns.inum;
 	query->confined_to = net_eq(net, &init_net) ? 0 : net->net_cookie;
 	if (asked && asked != query->own_netns && !sees_all) {
@@ -174,18 +186,23 @@ static int take_qp_filter(const struct rocetel_request *request,
 	return 0;
 }
 
+/* With @of_past, the port that is named may have gone. */
 int rocetel_request_query(const struct rocetel_request *request,
-			  struct rocetel_query *query)
+			  struct rocetel_query *query, bool of_past)
 {
+	u64 last = (u64)number(request, A(LAST_MS), 0) * NSEC_PER_MSEC;
+	u64 now = ktime_get_ns();
 	int err;
 
 	rocetel_query_init(query);
+	query->since = last ? now - min(now, last) : 0;
 	query->prio = number(request, A(PRIO), ROCETEL_NO_PRIO);
 	query->closed = rocetel_request_attr(request, A(CLOSED));
 	err = take_device(request, query);
 	if (err)
 		return err;
-	if (device_attr(request) && !query->port && !query->closed) {
+	if (device_attr(request) && !query->port && !query->closed &&
+	    !of_past) {
 		NL_SET_ERR_MSG_ATTR(request->extack, device_attr(request),
 				    "no such port");
 		return -ENODEV;

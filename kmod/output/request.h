@@ -9,6 +9,8 @@
 
 extern const struct nla_policy rocetel_port_policy[ROCETEL_A_NETNS + 1];
 extern const struct nla_policy rocetel_prio_policy[ROCETEL_A_PRIO + 1];
+extern const struct nla_policy rocetel_sample_policy[ROCETEL_A_LAST_MS + 1];
+extern const struct nla_policy rocetel_event_policy[ROCETEL_A_LAST_MS + 1];
 extern const struct nla_policy rocetel_qp_policy[ROCETEL_A_LIMIT + 1];
 extern const struct nla_policy rocetel_set_policy[ROCETEL_A_DURATION_MS + 1];
 
@@ -27,7 +29,7 @@ rocetel_request_attr(const struct rocetel_request *request, int type)
 }
 
 int rocetel_request_query(const struct rocetel_request *request,
-			  struct rocetel_query *query);
+			  struct rocetel_query *query, bool of_past);
 int rocetel_request_port_set(const struct rocetel_request *request);
 
 #endif

@@ -23,7 +23,7 @@ struct rocetel_query {
 	u64 confined_to;
 	u32 netns;
 	u32 port;
-	/* Closed QPs outlive their port, so they go by its name or index. */
+	/* Closed QPs and events outlive their port, so go by these. */
 	u32 ifindex;
 	char netdev[IFNAMSIZ];
 	char link[ROCETEL_LINK_NAME_LEN];
@@ -34,6 +34,10 @@ struct rocetel_query {
 	struct in6_addr dst;
 	bool closed;
 	bool congested;
+	/* Events that name a QP may be shown. */
+	bool privileged;
+	/* Of samples and events, on the monotonic clock. */
+	u64 since;
 	/* A search gives up when this many more rows have not matched. */
 	u64 skips_left;
 	struct rocetel_exposure_cache cache;
@@ -68,10 +72,14 @@ void rocetel_put_qp(struct rocetel_message *msg,
 		    const struct rocetel_qp_view *view);
 
 /* watch_rows.c */
+rocetel_next_fn rocetel_next_event;
+/* This one sleeps, so is not called under RCU. */
 rocetel_next_fn rocetel_next_sample;
 
-void rocetel_put_peaks(struct rocetel_message *msg, struct rocetel_port *port,
-		       unsigned int prio, const struct rocetel_counters *wire);
+u64 rocetel_recorded_since(const struct rocetel_query *query,
+			   const struct rocetel_port *port);
+void rocetel_put_pauses(struct rocetel_message *msg, struct rocetel_port *port,
+			unsigned int prio, const struct rocetel_counters *wire);
 void rocetel_put_event(struct rocetel_message *msg,
 		       const struct rocetel_notice *notice);
 
@@ -97,6 +105,21 @@ static inline bool rocetel_query_has_port(const struct rocetel_query *query,
 
 	return (!query->netns || query->netns == netns) &&
 	       (!query->port || (port && query->port == port->keys.id));
+}
+
+/* For what has happened, on a port that may have gone since. */
+static inline bool rocetel_query_had_port(const struct rocetel_query *query,
+					  const struct rocetel_keys *keys)
+{
+	u32 netns = keys->netns ?: init_net.ns.inum;
+
+	if ((query->netns && query->netns != netns) ||
+	    (query->confined_to && query->confined_to != keys->net_cookie))
+		return false;
+	return (!query->ifindex && !query->netdev[0]) ||
+	       (keys->id && (keys->id == query->port ||
+			     keys->ifindex == query->ifindex ||
+			     !strcasecmp(keys->netdev, query->netdev)));
 }
 
 /* Whether @link, such as mlx5_0/1, is the link or the device that was named. */

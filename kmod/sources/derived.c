@@ -195,6 +195,7 @@ static void credit_pending(struct rocetel_attribution *state,
 			   struct rocetel_port *port, unsigned int prio)
 {
 	const struct rocetel_reading reading = {
+		.reader = ROCETEL_READER_RDMA,
 		.source = prio == ROCETEL_NO_PRIO ? ROCETEL_SOURCE_HW :
 						    ROCETEL_SOURCE_DERIVED,
 		.prio = prio,

@@ -3,80 +3,114 @@
 #include "model/status.h"
 #include "watch/event.h"
 
-#define MAX_QUEUED	4096
+/* Each kind has its own room and its own rate, so none can drown another. */
+enum {
+	LONG_STORMS,
+	STORMS,
+	PORT_EVENTS,
+	FIRST_OF_QPS,
+	QP_ERRORS = FIRST_OF_QPS,
+	CONNECT_ERRORS,
+	QP_CLOSINGS,
+	NR_KINDS
+};
 
-/* Each has its own limit, so that closing QPs cannot drown a storm. */
-enum { PORT_EVENTS, QP_ERRORS, QP_CLOSINGS, NR_CLASSES };
-
-struct allowance {
+struct kind {
+	struct list_head by_age;
+	unsigned int room;
 	/* It may send while this is less than a second ahead of the clock. */
 	u64 spent_until;
-	unsigned int queued;
 	u64 dropped;
 };
 
+#define KIND(index, room) { LIST_HEAD_INIT(kinds[index].by_age), room }
+
 /* Guards all of these. */
 static DEFINE_SPINLOCK(event_lock);
-static const struct rocetel_event_sink *sink;
-static struct allowance allowances[NR_CLASSES];
-static LIST_HEAD(queue);
+static struct kind kinds[NR_KINDS] = {
+	KIND(LONG_STORMS, 1024), KIND(STORMS, 2048), KIND(PORT_EVENTS, 2048),
+	KIND(QP_ERRORS, 4096), KIND(CONNECT_ERRORS, 1024),
+	KIND(QP_CLOSINGS, 4096),
+};
 
-static void send_queued(struct work_struct *work);
+static const struct rocetel_event_sink *sink;
+static struct rb_root by_id;
+static u64 last_id, whole_since;
+static bool stopped;
+
+static void send_new(struct work_struct *work);
 static void send_losses(struct work_struct *work);
-static DECLARE_WORK(send_work, send_queued);
+static DECLARE_WORK(send_work, send_new);
 static DECLARE_DELAYED_WORK(loss_work, send_losses);
 
-static struct allowance *allowance_of(enum rocetel_event type)
+static struct kind *kind_of(const struct rocetel_notice *notice)
 {
-	if (type == ROCETEL_EVENT_QP_CLOSED)
-		return &allowances[QP_CLOSINGS];
-	if (type == ROCETEL_EVENT_QP_ERROR)
-		return &allowances[QP_ERRORS];
-	return &allowances[PORT_EVENTS];
+	switch (notice->type) {
+	case ROCETEL_EVENT_PAUSE_STORM:
+	case ROCETEL_EVENT_PAUSE_STORM_END:
+		return &kinds[notice->length_ns >= NSEC_PER_SEC ? LONG_STORMS :
+								  STORMS];
+	case ROCETEL_EVENT_QP_ERROR:
+	case ROCETEL_EVENT_UNPLACED_QP_ERROR:
+		return &kinds[QP_ERRORS];
+	case ROCETEL_EVENT_CONNECT_FAILED:
+		return &kinds[CONNECT_ERRORS];
+	case ROCETEL_EVENT_QP_CLOSED:
+		return &kinds[QP_CLOSINGS];
+	default:
+		return &kinds[PORT_EVENTS];
+	}
 }
 
-static bool may_send(struct allowance *allowance)
+static bool may_send(struct kind *kind)
 {
-	u64 now = ktime_get_ns(), until = max(allowance->spent_until, now);
+	u64 now = ktime_get_ns(), until = max(kind->spent_until, now);
 
 	until += NSEC_PER_SEC / rocetel_param(EVENT_RATE);
-	if (until > now + NSEC_PER_SEC || allowance->queued >= MAX_QUEUED)
+	if (until > now + NSEC_PER_SEC)
 		return false;
-	allowance->spent_until = until;
+	kind->spent_until = until;
 	return true;
+}
+
+/* Tells listeners, a little later, that they have missed one. */
+static void drop(struct kind *kind)
+{
+	lockdep_assert_held(&event_lock);
+	rocetel_lose(EVENTS_DROPPED, 1);
+	kind->dropped++;
+	if (!stopped)
+		queue_delayed_work(rocetel_wq, &loss_work, HZ / 2);
 }
 
 static void notice_init(struct rocetel_notice *notice, enum rocetel_event type)
 {
-	memset(notice, 0, sizeof(*notice));
-	notice->type = type;
-	notice->time = ktime_get_real_ns();
-	notice->prio = ROCETEL_NO_PRIO;
-	notice->qps = -1;
+	*notice = (struct rocetel_notice){
+		.refs = REFCOUNT_INIT(1),
+		.type = type,
+		.time = ktime_get_ns(),
+		.prio = ROCETEL_NO_PRIO,
+		.qps = -1,
+	};
 }
 
 struct rocetel_notice *rocetel_event_new(enum rocetel_event type)
 {
-	struct allowance *allowance = allowance_of(type);
-	struct rocetel_notice *notice = NULL;
+	bool detailed = rocetel_event_has_config(type) ||
+			rocetel_event_has_counters(type);
+	struct rocetel_notice *notice;
 	unsigned long flags;
 
-	spin_lock_irqsave(&event_lock, flags);
-	if (!sink || !sink->listening())
-		goto unlock;
-
-	if (may_send(allowance))
-		notice = kmalloc(sizeof(*notice), GFP_NOWAIT | __GFP_NOWARN);
+	notice = kmalloc(struct_size(notice, detail, detailed),
+			 GFP_NOWAIT | __GFP_NOWARN);
 	if (notice) {
 		notice_init(notice, type);
-	} else {
-		allowance->dropped++;
-		rocetel_lose(EVENTS_DROPPED, 1);
-		queue_delayed_work(rocetel_wq, &loss_work, HZ / 2);
+		return notice;
 	}
-unlock:
+	spin_lock_irqsave(&event_lock, flags);
+	drop(kind_of(&(struct rocetel_notice){ .type = type }));
 	spin_unlock_irqrestore(&event_lock, flags);
-	return notice;
+	return NULL;
 }
 
 struct rocetel_notice *rocetel_event_of_port(struct rocetel_port *port,
@@ -101,24 +135,57 @@ void rocetel_event_count_qps(struct rocetel_notice *notice,
 	rcu_read_unlock();
 }
 
-static void notice_free(struct rocetel_notice *notice)
+void rocetel_event_put(struct rocetel_notice *notice)
 {
+	if (!refcount_dec_and_test(&notice->refs))
+		return;
 	rocetel_qp_record_put(notice->qp);
 	kfree(notice);
 }
 
+static void evict(struct kind *kind)
+{
+	struct rocetel_notice *oldest;
+
+	oldest = list_first_entry(&kind->by_age, typeof(*oldest), by_age);
+	if (oldest->unsent)
+		drop(kind);
+	if (kind != &kinds[QP_CLOSINGS])
+		WRITE_ONCE(whole_since, max(whole_since, oldest->time));
+	rocetel_lose(EVENTS_EVICTED, 1);
+	list_del(&oldest->by_age);
+	rb_erase(&oldest->entry.node, &by_id);
+	rocetel_event_put(oldest);
+	kind->room++;
+}
+
+/* Takes over the caller's reference. */
 void rocetel_event_send(struct rocetel_notice *notice)
 {
+	struct kind *kind = kind_of(notice);
 	unsigned long flags;
 
 	spin_lock_irqsave(&event_lock, flags);
-	if (sink) {
-		allowance_of(notice->type)->queued++;
-		list_add_tail(&notice->node, &queue);
-		queue_work(rocetel_wq, &send_work);
-	} else {
-		notice_free(notice);
+	if (stopped) {
+		rocetel_event_put(notice);
+		goto unlock;
 	}
+
+	if (!kind->room)
+		evict(kind);
+	kind->room--;
+	/* Taken here, so that the order of ids is the order in time. */
+	notice->time = ktime_get_ns();
+	list_add_tail(&notice->by_age, &kind->by_age);
+	rocetel_index_add(&by_id, &notice->entry, ++last_id);
+	if (sink && sink->listening()) {
+		notice->unsent = may_send(kind);
+		if (!notice->unsent)
+			drop(kind);
+	}
+	if (notice->unsent || kind != &kinds[QP_CLOSINGS])
+		queue_work(rocetel_wq, &send_work);
+unlock:
 	spin_unlock_irqrestore(&event_lock, flags);
 }
 
@@ -129,80 +196,98 @@ void rocetel_event_config(struct rocetel_port *port, enum rocetel_event type)
 	if (!notice)
 		return;
 	spin_lock_irq(&port->lock);
-	notice->config = port->config;
+	notice->detail->config = port->config;
 	spin_unlock_irq(&port->lock);
-	notice->has_config = true;
 	rocetel_event_send(notice);
 }
 
-void rocetel_event_of_qp(struct rocetel_qp_record *record,
-			 enum rocetel_event type, bool estimated)
+/* Returns, held, the first event whose id is at least @id, or NULL. */
+struct rocetel_notice *rocetel_event_get(u64 id)
 {
-	struct rocetel_notice *notice = rocetel_event_new(type);
+	struct rocetel_notice *notice = NULL;
+	struct rocetel_entry *entry;
 
-	if (!notice)
-		return;
-	refcount_inc(&record->refs);
-	notice->qp = record;
-	notice->keys = record->view.keys;
-	notice->estimated = estimated;
-	rocetel_event_send(notice);
+	spin_lock_irq(&event_lock);
+	entry = rocetel_index_from(&by_id, id);
+	if (entry) {
+		notice = container_of(entry, typeof(*notice), entry);
+		refcount_inc(&notice->refs);
+	}
+	spin_unlock_irq(&event_lock);
+	return notice;
 }
 
-static void send_queued(struct work_struct *work)
+/* 0 if none but closings have been evicted. */
+u64 rocetel_events_whole_since(void)
+{
+	return READ_ONCE(whole_since);
+}
+
+static void send_new(struct work_struct *work)
 {
 	const struct rocetel_event_sink *to;
 	struct rocetel_notice *notice;
+	/* The work never runs twice at once. */
+	static u64 next_id;
 
-	for (;;) {
+	while ((notice = rocetel_event_get(next_id))) {
+		next_id = notice->entry.id + 1;
 		spin_lock_irq(&event_lock);
-		to = sink;
-		notice = list_first_entry_or_null(&queue, typeof(*notice),
-						  node);
-		if (notice) {
-			list_del(&notice->node);
-			allowance_of(notice->type)->queued--;
-		}
+		to = notice->unsent ? sink : NULL;
+		notice->unsent = false;
 		spin_unlock_irq(&event_lock);
-		if (!notice)
-			return;
 
 		if (to)
 			to->send(notice);
-		notice_free(notice);
+		rocetel_event_log(notice);
+		rocetel_event_put(notice);
 		cond_resched();
 	}
 }
 
 static void send_losses(struct work_struct *work)
 {
-	/* The work never runs twice at once. */
-	static struct rocetel_notice notice;
 	const struct rocetel_event_sink *to;
-	int class;
+	struct rocetel_notice notice;
+	int kind;
 
-	for (class = 0; class < NR_CLASSES; class++) {
+	for (kind = 0; kind < NR_KINDS; kind++) {
 		notice_init(&notice, ROCETEL_EVENT_EVENTS_LOST);
-		notice.of_qps = class != PORT_EVENTS;
+		notice.of_qps = kind >= FIRST_OF_QPS;
 		spin_lock_irq(&event_lock);
 		to = sink;
-		swap(notice.count, allowances[class].dropped);
+		swap(notice.count, kinds[kind].dropped);
 		spin_unlock_irq(&event_lock);
 		if (to && notice.count)
 			to->send(&notice);
 	}
 }
 
-void rocetel_events_init(const struct rocetel_event_sink *new_sink)
+/* On return, nothing is being sent to the sink that there was before. */
+void rocetel_events_send_to(const struct rocetel_event_sink *new_sink)
 {
 	spin_lock_irq(&event_lock);
 	sink = new_sink;
 	spin_unlock_irq(&event_lock);
+	flush_work(&loss_work.work);
+	flush_work(&send_work);
 }
 
 void rocetel_events_exit(void)
 {
-	rocetel_events_init(NULL);
+	struct kind *kind;
+
+	spin_lock_irq(&event_lock);
+	stopped = true;
+	spin_unlock_irq(&event_lock);
 	cancel_delayed_work_sync(&loss_work);
-	flush_work(&send_work);
+	cancel_work_sync(&send_work);
+
+	for (kind = kinds; kind < kinds + NR_KINDS; kind++) {
+		while (!list_empty(&kind->by_age)) {
+			spin_lock_irq(&event_lock);
+			evict(kind);
+			spin_unlock_irq(&event_lock);
+		}
+	}
 }

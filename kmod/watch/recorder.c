@@ -1,120 +1,206 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each port's ring of samples, and a copy of those around its last storm. */
+#include <linux/sizes.h>
+
 #include "model/status.h"
 #include "watch/watch.h"
 
-#define AFTERMATH_NS	NSEC_PER_SEC
-/* Samples from before a storm, which is noticed some way in. */
-#define MAX_PRELUDE	256
+/* A unit of history_len. The default leaves room in 1 MiB for the rest. */
+#define UNIT_BYTES	960
+#define LARGEST_SAMPLE	(sizeof(struct rocetel_sample) + \
+			 ROCETEL_NR_RECORDED * sizeof(struct rocetel_rise))
 
-static struct rocetel_sample *in_ring(const struct rocetel_recorder *recorder,
-				      u64 seq)
+static size_t most_bytes(const struct rocetel_port *port)
 {
-	return &recorder->ring[seq % rocetel_param(HISTORY_LEN)];
+	size_t bytes = (size_t)rocetel_param(HISTORY_LEN) * UNIT_BYTES;
+
+	/* They come in hundreds, and count nothing by priority. */
+	return port->is_vf ? bytes / 4 : bytes;
 }
 
-/* A port that never has traffic, or a storm, never pays for the buffer. */
-static bool provide(struct rocetel_sample **buffer)
+/* A port with little traffic never pays for the whole buffer. */
+static void grow(struct rocetel_recorder *recorder, size_t most)
 {
-	struct rocetel_sample *new;
+	size_t size = min_t(size_t, most, max_t(size_t, 4 * recorder->size,
+						SZ_16K));
+	void *new = rocetel_allocated(kvmalloc(size, GFP_KERNEL));
 
-	if (READ_ONCE(*buffer))
-		return true;
-	new = rocetel_allocated(kvmalloc_array(rocetel_param(HISTORY_LEN),
-					       sizeof(*new), GFP_KERNEL));
-	if (new && cmpxchg(buffer, NULL, new))
-		kvfree(new);
-	return new;
+	if (!new)
+		return;
+	if (recorder->used)
+		memcpy(new, recorder->samples, recorder->used);
+	kvfree(recorder->samples);
+	rocetel_use(HISTORY_BYTES, size - recorder->size);
+	recorder->samples = new;
+	recorder->size = size;
 }
 
-static bool is_keeping(const struct rocetel_recorder *recorder)
+static bool has_room(const struct rocetel_recorder *recorder)
 {
-	return recorder->kept &&
-	       recorder->nr_kept < rocetel_param(HISTORY_LEN) &&
-	       recorder->kept_first + recorder->nr_kept == recorder->next &&
-	       (recorder->nr_storms || ktime_get_ns() < recorder->keep_until);
+	return recorder->size - recorder->used >= LARGEST_SAMPLE;
+}
+
+static bool make_room(struct rocetel_port *port)
+{
+	struct rocetel_recorder *recorder = &port->watch->recorder;
+	struct rocetel_episode episodes[ROCETEL_EPISODES];
+
+	if (!has_room(recorder) && recorder->size < most_bytes(port))
+		grow(recorder, most_bytes(port));
+	if (!has_room(recorder) && recorder->size) {
+		spin_lock_irq(&port->lock);
+		memcpy(episodes, recorder->episodes, sizeof(episodes));
+		spin_unlock_irq(&port->lock);
+		rocetel_recorder_thin(recorder, episodes);
+	}
+	return has_room(recorder);
+}
+
+static void fill(struct rocetel_sample *sample, u64 seq,
+		 const struct rocetel_reading *reading)
+{
+	const struct rocetel_counters *delta = reading->delta;
+	struct rocetel_rise *rise = sample->rises;
+	unsigned int id;
+
+	*sample = (struct rocetel_sample){
+		.seq = seq,
+		.read_at = delta->read_at,
+		.span_ns = min(reading->span_ns, delta->read_at),
+		.reader = reading->reader,
+		.source = reading->source,
+		.prio = reading->prio,
+	};
+	rocetel_for_each_known(id, delta) {
+		if (!rocetel_is(id, TRAIT(RECORDED)))
+			continue;
+		__set_bit(id, sample->known);
+		if (!delta->value[id])
+			continue;
+		__set_bit(id, sample->rose);
+		rise->total = delta->value[id];
+		/* In microseconds, or a large rise would overflow. */
+		rise->peak = mul_u64_u64_div_u64(min(rise->total, BIT_ULL(43)),
+						 USEC_PER_SEC,
+						 sample->span_ns /
+						 NSEC_PER_USEC ?: 1);
+		rise++;
+	}
+	sample->size = (void *)rise - (void *)sample;
 }
 
 void rocetel_record(struct rocetel_port *port,
 		    const struct rocetel_reading *reading)
 {
 	struct rocetel_recorder *recorder = &port->watch->recorder;
-	const struct rocetel_counters *delta = reading->delta;
 	struct rocetel_sample *sample;
 
-	if (!provide(&recorder->ring))
-		return;
-
-	spin_lock_irq(&port->lock);
-	sample = in_ring(recorder, recorder->next);
-	sample->read_at = delta->read_at;
-	sample->time = ktime_mono_to_real(delta->read_at);
-	sample->span_us = min_t(u64, reading->span_ns / NSEC_PER_USEC, U32_MAX);
-	sample->source = reading->source;
-	sample->prio = reading->prio;
-	rocetel_counters_pack(sample->value, rocetel_recorded_ids, delta);
-
-	if (is_keeping(recorder))
-		recorder->kept[recorder->nr_kept++] = *sample;
-	recorder->next++;
-	spin_unlock_irq(&port->lock);
+	mutex_lock(&recorder->lock);
+	if (make_room(port)) {
+		sample = recorder->samples + recorder->used;
+		fill(sample, recorder->next_seq++, reading);
+		recorder->used += sample->size;
+	} else {
+		rocetel_lose(SAMPLES_EVICTED, 1);
+		WRITE_ONCE(recorder->whole_since, ktime_get_ns());
+	}
+	mutex_unlock(&recorder->lock);
 }
 
-static void start_keeping(struct rocetel_recorder *recorder)
+static struct rocetel_bookmark *bookmark_of(struct rocetel_recorder *recorder,
+					    const void *dump)
 {
-	u32 prelude = min(rocetel_param(HISTORY_LEN) / 4, (u32)MAX_PRELUDE);
-	u64 from = ktime_get_real_ns() - rocetel_param_ns(STORM_MS) -
-		   2 * AFTERMATH_NS;
-	u64 seq = recorder->next - min_t(u64, recorder->next, prelude);
+	struct rocetel_bookmark *marks = recorder->bookmarks, *free = NULL;
+	int i;
 
-	while (seq < recorder->next && in_ring(recorder, seq)->time < from)
-		seq++;
-	recorder->kept_first = seq;
-	for (recorder->nr_kept = 0; seq < recorder->next; seq++)
-		recorder->kept[recorder->nr_kept++] = *in_ring(recorder, seq);
+	for (i = 0; i < ROCETEL_BOOKMARKS; i++) {
+		if (marks[i].dump == dump)
+			return &marks[i];
+		if (!marks[i].dump)
+			free = &marks[i];
+	}
+	free = free ?: &marks[recorder->next_bookmark++ % ROCETEL_BOOKMARKS];
+	*free = (struct rocetel_bookmark){ dump };
+	return free;
 }
 
-void rocetel_recorder_storm(struct rocetel_port *port, bool begins)
+/* Returns the first sample from @seq on that ends after @since and is of @prio,
+ * or NULL. ROCETEL_NO_PRIO takes any.
+ */
+const struct rocetel_sample *
+rocetel_recorder_find(struct rocetel_recorder *recorder, const void *dump,
+		      u64 seq, u64 since, unsigned int prio)
 {
-	struct rocetel_recorder *recorder = &port->watch->recorder;
-	bool can_keep = begins && provide(&recorder->kept);
+	struct rocetel_bookmark *mark = bookmark_of(recorder, dump);
+	size_t at = seq && seq >= mark->asked ? mark->offset : 0;
+	const struct rocetel_sample *sample;
 
-	spin_lock_irq(&port->lock);
-	if (can_keep && !is_keeping(recorder))
-		start_keeping(recorder);
-	recorder->nr_storms += begins ? 1 : -1;
-	recorder->keep_until = ktime_get_ns() + AFTERMATH_NS;
-	spin_unlock_irq(&port->lock);
+	lockdep_assert_held(&recorder->lock);
+	for (; at < recorder->used; at += sample->size) {
+		sample = recorder->samples + at;
+		if (sample->seq < seq || sample->read_at < since ||
+		    (prio != ROCETEL_NO_PRIO && prio != sample->prio))
+			continue;
+		*mark = (struct rocetel_bookmark){ dump, seq, sample->seq, at };
+		return sample;
+	}
+	mark->dump = NULL;
+	return NULL;
 }
 
-/* Finds the first sample from *@seq on, and sets *@seq to its number. */
-bool rocetel_recorder_next(struct rocetel_port *port, u64 *seq,
-			   struct rocetel_sample *sample, bool *kept)
+static u64 weight_of(const struct rocetel_episode *episode, u64 now)
 {
-	const struct rocetel_recorder *recorder = &port->watch->recorder;
-	u64 oldest, at;
-	bool found;
+	return !episode->until || now > episode->until + ROCETEL_HISTORY_NS ?
+		0 : episode->weight + 1;
+}
+
+/* From any context. It joins an episode of its kind that it overlaps. */
+void rocetel_keep_episode(struct rocetel_port *port,
+			  const struct rocetel_episode *new)
+{
+	struct rocetel_episode *first = port->watch->recorder.episodes;
+	struct rocetel_episode *each, *lightest = first;
+	u64 now = ktime_get_ns();
+	unsigned long flags;
+
+	spin_lock_irqsave(&port->lock, flags);
+	for (each = first; each < first + ROCETEL_EPISODES; each++) {
+		if (each->storm == new->storm && each->until > new->from) {
+			each->until = max(each->until, new->until);
+			each->weight = max(each->weight, new->weight);
+			goto unlock;
+		}
+		if (weight_of(each, now) < weight_of(lightest, now) ||
+		    (weight_of(each, now) == weight_of(lightest, now) &&
+		     each->until < lightest->until))
+			lightest = each;
+	}
+	*lightest = *new;
+unlock:
+	spin_unlock_irqrestore(&port->lock, flags);
+}
+
+bool rocetel_in_storm(struct rocetel_port *port, u64 time)
+{
+	const struct rocetel_episode *episodes = port->watch->recorder.episodes;
+	bool found = false;
+	int i;
 
 	spin_lock_irq(&port->lock);
-	oldest = recorder->next - min_t(u64, recorder->next,
-					rocetel_param(HISTORY_LEN));
-	at = max(*seq, oldest);
-	if (recorder->nr_kept &&
-	    *seq < recorder->kept_first + recorder->nr_kept)
-		at = min(at, max(*seq, recorder->kept_first));
-
-	*kept = at - recorder->kept_first < recorder->nr_kept;
-	found = at < recorder->next;
-	if (found)
-		*sample = *kept ? recorder->kept[at - recorder->kept_first] :
-				  *in_ring(recorder, at);
+	for (i = 0; i < ROCETEL_EPISODES; i++)
+		found |= episodes[i].storm &&
+			 rocetel_episode_has(&episodes[i], time);
 	spin_unlock_irq(&port->lock);
-	*seq = at;
 	return found;
+}
+
+void rocetel_recorder_init(struct rocetel_recorder *recorder)
+{
+	mutex_init(&recorder->lock);
+	recorder->whole_since = ktime_get_ns();
 }
 
 void rocetel_recorder_free(struct rocetel_recorder *recorder)
 {
-	kvfree(recorder->ring);
-	kvfree(recorder->kept);
+	rocetel_use(HISTORY_BYTES, -(s64)recorder->size);
+	kvfree(recorder->samples);
 }

@@ -30,7 +30,6 @@ static void report(struct rocetel_port *port, enum rocetel_event type,
 {
 	struct rocetel_notice *notice;
 
-	rocetel_recorder_storm(port, type == ROCETEL_EVENT_PAUSE_STORM);
 	notice = rocetel_event_of_port(port, type);
 	if (!notice)
 		return;
@@ -46,37 +45,58 @@ static void report(struct rocetel_port *port, enum rocetel_event type,
 	rocetel_event_send(notice);
 }
 
-static void update_storm(struct rocetel_port *port, bool *raging,
+static void note_length(struct rocetel_port *port, struct rocetel_storm *storm,
+			const struct rocetel_pause_news *news, u64 length_ns)
+{
+	bool wire = news->source == ROCETEL_SOURCE_WIRE;
+	struct rocetel_pause_record *record;
+
+	record = &port->watch->pauses[wire][news->prio];
+	if (!storm->raging)
+		storm->counted_ns = 0;
+	spin_lock_irq(&port->lock);
+	record->storms[news->dir] += !storm->raging;
+	record->storm_ns[news->dir] += length_ns -
+				       min(length_ns, storm->counted_ns);
+	spin_unlock_irq(&port->lock);
+	storm->counted_ns = max(storm->counted_ns, length_ns);
+	rocetel_keep_around(port, length_ns + news->resolution_ns, length_ns,
+			    true);
+
+	if (!storm->raging)
+		report(port, ROCETEL_EVENT_PAUSE_STORM, news, length_ns);
+	storm->raging = true;
+}
+
+static void update_storm(struct rocetel_port *port, struct rocetel_storm *storm,
 			 const struct rocetel_pause_news *news)
 {
 	u64 threshold = rocetel_param_ns(STORM_MS), longest = news->longest_ns;
 	bool wire = news->source == ROCETEL_SOURCE_WIRE;
 	u64 run = max(news->ended_ns, news->open_ns);
-	struct rocetel_pause_peaks *peaks;
+	struct rocetel_pause_record *record;
 
 	if (run >= threshold)
 		longest = max(longest, run);
 	if (longest && news->rule != ROCETEL_STORM_RULE_XOFF_RATE) {
-		peaks = &port->watch->peaks[wire][news->prio];
+		record = &port->watch->pauses[wire][news->prio];
 		spin_lock_irq(&port->lock);
-		rocetel_peak_raise(&peaks->longest_us[news->dir],
+		rocetel_peak_raise(&record->longest_us[news->dir],
 				   longest / NSEC_PER_USEC);
 		spin_unlock_irq(&port->lock);
 	}
 
-	if (!*raging && news->ended_ns >= threshold) {
-		*raging = true;
-		report(port, ROCETEL_EVENT_PAUSE_STORM, news, news->ended_ns);
-	}
-	if (*raging && (news->ended_ns || !news->open_ns)) {
-		*raging = false;
+	if (storm->raging ? news->ended_ns || !news->open_ns :
+			    news->ended_ns >= threshold) {
+		note_length(port, storm, news, news->ended_ns);
+		storm->raging = false;
 		report(port, ROCETEL_EVENT_PAUSE_STORM_END, news,
 		       news->ended_ns);
 	}
-	if (!*raging && news->open_ns >= threshold) {
-		*raging = true;
-		report(port, ROCETEL_EVENT_PAUSE_STORM, news, news->open_ns);
-	}
+	if (storm->raging || news->open_ns >= threshold)
+		note_length(port, storm, news, news->open_ns);
+	if (news->open_ns >= threshold / 2)
+		rocetel_port_urge(port, ROCETEL_URGENCY_STORM);
 }
 
 /* The NIC counts a pause when it ends, so one more may be under way. */
@@ -88,7 +108,7 @@ static void infer_from_ends(struct rocetel_nic_pause *pause,
 	u64 least = r->paused / (r->transitions + 1);
 	u64 threshold = rocetel_param_ns(STORM_MS);
 
-	if (pause->open_ns && (pause->raging || r->transitions == 1)) {
+	if (pause->open_ns && (pause->storm.raging || r->transitions == 1)) {
 		news->ended_ns = pause->open_ns + mean;
 	} else if (least >= threshold) {
 		/* A storm for sure. The next reading shows if it goes on. */
@@ -108,7 +128,7 @@ static void infer_from_starts(struct rocetel_nic_pause *pause,
 
 	if (pause->open_ns)
 		news->ended_ns = pause->open_ns +
-				 (pause->raging ? 0 : mean);
+				 (pause->storm.raging ? 0 : mean);
 	news->open_ns = mean;
 }
 
@@ -121,8 +141,8 @@ static void infer_from_time(struct rocetel_nic_pause *pause,
 
 	if (pause->open_ns)
 		news->ended_ns = pause->open_ns +
-				 (fine || pause->raging ? r->paused : 0);
-	if (fine && !pause->raging)
+				 (fine || pause->storm.raging ? r->paused : 0);
+	if (fine && !pause->storm.raging)
 		news->open_ns = r->paused;
 }
 
@@ -130,7 +150,7 @@ static void infer(struct rocetel_nic_pause *pause, const struct reading *r,
 		  bool counts_starts, struct rocetel_pause_news *news)
 {
 	/* The bar is lower to stay in a storm, so that it is one event. */
-	u64 full = r->span / 10 * (pause->raging ? 5 : 9);
+	u64 full = r->span / 10 * (pause->storm.raging ? 5 : 9);
 	u64 if_ended = pause->if_ended_ns;
 
 	news->ended_ns = 0;
@@ -200,6 +220,8 @@ static void check_watchdog(struct rocetel_port *port,
 	if (rocetel_or_zero(delta, CTR(PAUSE_STORM_WARNINGS)) ||
 	    rocetel_or_zero(delta, CTR(PAUSE_STORM_ERRORS))) {
 		storms->watchdog_at = now;
+		rocetel_keep_around(port, span_ns, rocetel_param_ns(STORM_MS),
+				    true);
 		if (storms->watchdog_reported ||
 		    now - storms->last_sent_storm_at < WATCHDOG_QUIET_NS)
 			return;
@@ -233,10 +255,10 @@ static void take_pauses(struct rocetel_port *port,
 		if (news->longest_ns >= rocetel_param_ns(STORM_MS))
 			storms->last_sent_storm_at = ktime_get_ns();
 		/* The watchdog has already told of this one. */
-		if (storms->watchdog_reported && !pause->raging)
+		if (storms->watchdog_reported && !pause->storm.raging)
 			return;
 	}
-	update_storm(port, &pause->raging, news);
+	update_storm(port, &pause->storm, news);
 }
 
 static void check_pauses(struct rocetel_port *port,
@@ -320,6 +342,5 @@ void rocetel_nic_storms_end(struct rocetel_port *port)
 void rocetel_tapped_storms(struct rocetel_port *port,
 			   const struct rocetel_pause_news *news)
 {
-	update_storm(port, &port->watch->tapped_storm[news->prio][news->dir],
-		     news);
+	update_storm(port, &port->watch->tapped[news->prio][news->dir], news);
 }

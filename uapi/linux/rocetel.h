@@ -100,8 +100,8 @@ enum rocetel_prio_source {
 
 /**
  * enum rocetel_ending - How a QP ended. With error it had failed before it was
- *   destroyed. With port-error it was destroyed just as some QP of its port
- *   ran out of retries. With vanished, a walk no longer found it.
+ *   destroyed. With port-error its port counted a failure that can have been
+ *   of no other QP. With vanished, a walk no longer found it.
  */
 enum rocetel_ending {
 	ROCETEL_ENDING_DESTROYED = 1,
@@ -109,6 +109,21 @@ enum rocetel_ending {
 	ROCETEL_ENDING_PORT_ERROR,
 	ROCETEL_ENDING_DEVICE_REMOVED,
 	ROCETEL_ENDING_VANISHED,
+};
+
+/**
+ * enum rocetel_failure - Why a QP failed. The three remote ones are NAKs from
+ *   the peer. With refused-request this host sent such a NAK, and local-error
+ *   is a fault that the NIC found in the QP's own work.
+ */
+enum rocetel_failure {
+	ROCETEL_FAILURE_RETRIES_EXCEEDED = 1,
+	ROCETEL_FAILURE_RNR_RETRIES_EXCEEDED,
+	ROCETEL_FAILURE_REMOTE_INVALID_REQUEST,
+	ROCETEL_FAILURE_REMOTE_ACCESS_ERROR,
+	ROCETEL_FAILURE_REMOTE_OPERATION_ERROR,
+	ROCETEL_FAILURE_REFUSED_REQUEST,
+	ROCETEL_FAILURE_LOCAL_ERROR,
 };
 
 /**
@@ -146,7 +161,8 @@ enum rocetel_qp_discovery {
 };
 
 /**
- * enum rocetel_event - What an event reports.
+ * enum rocetel_event - What an event reports. With unplaced-qp-error, a port
+ *   counted failures that no QP could be shown to have had.
  */
 enum rocetel_event {
 	ROCETEL_EVENT_PAUSE_STORM = 1,
@@ -158,6 +174,8 @@ enum rocetel_event {
 	ROCETEL_EVENT_LINK_CHANGE,
 	ROCETEL_EVENT_CONFIG_CHANGE,
 	ROCETEL_EVENT_EVENTS_LOST,
+	ROCETEL_EVENT_CONNECT_FAILED,
+	ROCETEL_EVENT_UNPLACED_QP_ERROR,
 };
 
 /**
@@ -318,6 +336,13 @@ enum {
 	ROCETEL_A_SAMPLE_MS,
 	ROCETEL_A_DURATION_MS,
 	ROCETEL_A_READ,
+	ROCETEL_A_LAST_MS,
+	ROCETEL_A_RECORDED_SINCE,
+	ROCETEL_A_PEAKS,
+	ROCETEL_A_STORMS,
+	ROCETEL_A_FAILED_AT,
+	ROCETEL_A_FAILURE,
+	ROCETEL_A_SUSPECT,
 
 	__ROCETEL_A_MAX,
 	ROCETEL_A_MAX = (__ROCETEL_A_MAX - 1)
@@ -369,6 +394,12 @@ enum {
 	ROCETEL_A_COUNTERS_PAUSE_STORM_ERRORS,
 	ROCETEL_A_COUNTERS_TRUNCATED_FRAMES,
 	ROCETEL_A_COUNTERS_MALFORMED_FRAMES,
+	ROCETEL_A_COUNTERS_RNR_RETRIES_EXCEEDED,
+	ROCETEL_A_COUNTERS_REMOTE_INVALID_REQUESTS,
+	ROCETEL_A_COUNTERS_REMOTE_ACCESS_ERRORS,
+	ROCETEL_A_COUNTERS_REFUSED_REQUESTS,
+	ROCETEL_A_COUNTERS_SEND_ERRORS,
+	ROCETEL_A_COUNTERS_SEND_FLUSHES,
 
 	__ROCETEL_A_COUNTERS_MAX,
 	ROCETEL_A_COUNTERS_MAX = (__ROCETEL_A_COUNTERS_MAX - 1)
@@ -422,6 +453,18 @@ enum {
 };
 
 enum {
+	ROCETEL_A_STORMS_SOURCE = 1,
+	ROCETEL_A_STORMS_ESTIMATED,
+	ROCETEL_A_STORMS_RX,
+	ROCETEL_A_STORMS_TX,
+	ROCETEL_A_STORMS_RX_MS,
+	ROCETEL_A_STORMS_TX_MS,
+
+	__ROCETEL_A_STORMS_MAX,
+	ROCETEL_A_STORMS_MAX = (__ROCETEL_A_STORMS_MAX - 1)
+};
+
+enum {
 	ROCETEL_A_USAGE_PORTS = 1,
 	ROCETEL_A_USAGE_LINKS,
 	ROCETEL_A_USAGE_QPS,
@@ -432,6 +475,7 @@ enum {
 	ROCETEL_A_USAGE_COUNTER_SETS,
 	ROCETEL_A_USAGE_POLL_US,
 	ROCETEL_A_USAGE_RTNL_US,
+	ROCETEL_A_USAGE_HISTORY_BYTES,
 
 	__ROCETEL_A_USAGE_MAX,
 	ROCETEL_A_USAGE_MAX = (__ROCETEL_A_USAGE_MAX - 1)
@@ -459,6 +503,8 @@ enum {
 	ROCETEL_A_LOSSES_MALFORMED_FRAMES,
 	ROCETEL_A_LOSSES_COUNTER_SETS_DROPPED,
 	ROCETEL_A_LOSSES_IMPOSSIBLE_RISES,
+	ROCETEL_A_LOSSES_SAMPLES_EVICTED,
+	ROCETEL_A_LOSSES_EVENTS_EVICTED,
 
 	__ROCETEL_A_LOSSES_MAX,
 	ROCETEL_A_LOSSES_MAX = (__ROCETEL_A_LOSSES_MAX - 1)
@@ -500,6 +546,7 @@ enum {
 	ROCETEL_CMD_POLLER_GET,
 	ROCETEL_CMD_SAMPLE_GET,
 	ROCETEL_CMD_EVENT_NTF,
+	ROCETEL_CMD_EVENT_GET,
 
 	__ROCETEL_CMD_MAX,
 	ROCETEL_CMD_MAX = (__ROCETEL_CMD_MAX - 1)

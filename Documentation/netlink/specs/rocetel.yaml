@@ -68,10 +68,25 @@ definitions:
     type: enum
     doc: >-
       How a QP ended. With error it had failed before it was destroyed. With
-      port-error it was destroyed just as some QP of its port ran out of
-      retries. With vanished, a walk no longer found it.
+      port-error its port counted a failure that can have been of no other QP.
+      With vanished, a walk no longer found it.
     value-start: 1
     entries: [destroyed, error, port-error, device-removed, vanished]
+  - name: failure
+    type: enum
+    doc: >-
+      Why a QP failed. The three remote ones are NAKs from the peer. With
+      refused-request this host sent such a NAK, and local-error is a fault that
+      the NIC found in the QP's own work.
+    value-start: 1
+    entries:
+      - retries-exceeded
+      - rnr-retries-exceeded
+      - remote-invalid-request
+      - remote-access-error
+      - remote-operation-error
+      - refused-request
+      - local-error
   - name: reader
     type: enum
     doc: What a poller reads.
@@ -99,7 +114,9 @@ definitions:
     entries: [probes, walk]
   - name: event
     type: enum
-    doc: What an event reports.
+    doc: >-
+      What an event reports. With unplaced-qp-error, a port counted failures
+      that no QP could be shown to have had.
     value-start: 1
     entries:
       - pause-storm
@@ -111,6 +128,8 @@ definitions:
       - link-change
       - config-change
       - events-lost
+      - connect-failed
+      - unplaced-qp-error
   - name: storm-rule
     type: enum
     doc: >-
@@ -290,7 +309,9 @@ attribute-sets:
       - name: state
         type: u32
         enum: qp-state
-        doc: State last requested or queried.
+        doc: >-
+          State last requested or queried. In connect-failed, the state that was
+          asked for.
       - name: pid
         type: u32
         checks: {min: 1}
@@ -404,7 +425,7 @@ attribute-sets:
       - name: reader
         type: u32
         enum: reader
-        doc: What the poller reads.
+        doc: What the poller reads, or which poller took the sample.
       - name: table
         type: string
         doc: The vendor table in use.
@@ -423,7 +444,7 @@ attribute-sets:
         doc: Reads that failed.
       - name: errno
         type: u32
-        doc: Why the last read failed.
+        doc: Why the last read failed, or a connection. It is positive.
       - name: unmapped
         type: string
         multi-attr: true
@@ -485,10 +506,12 @@ attribute-sets:
         doc: What showed the storm.
       - name: estimated
         type: flag
-        doc: The event is inferred and was not measured.
+        doc: The event or failure is inferred and was not measured.
       - name: count
         type: uint
-        doc: CNPs or signs of loss within span-us, or the number of events lost.
+        doc: >-
+          CNPs or signs of loss within span-us, or the number of events lost or
+          of QPs that failed.
       - name: counters
         type: nest
         nested-attributes: counters
@@ -497,13 +520,15 @@ attribute-sets:
           event.
       - name: seq
         type: uint
-        doc: Position of a sample in its port's recorder.
+        doc: >-
+          Position of a sample in its port's recorder. Merged samples leave
+          gaps.
       - name: span-us
         type: uint
         doc: Time that the sample or count covers.
       - name: storm
         type: flag
-        doc: The sample belongs to the stretch kept around the last storm.
+        doc: The sample is from the seconds around one of the worst storms.
       - name: sample-ms
         type: u32
         checks: {min: 1, max: 1000}
@@ -516,6 +541,39 @@ attribute-sets:
         type: nest
         nested-attributes: read
         doc: When each of the row's counters was read.
+      - name: last-ms
+        type: u32
+        checks: {min: 1}
+        doc: Asks only for samples or events that are no older than this.
+      - name: recorded-since
+        type: u64
+        doc: >-
+          On a port, the time from which its samples are whole. In the status,
+          the time from which all events but qp-closed are kept.
+      - name: peaks
+        type: nest
+        nested-attributes: counters
+        doc: >-
+          On a sample that is several readings merged, the highest rise a second
+          that each counter had in any one of them.
+      - name: storms
+        type: nest
+        nested-attributes: storms
+        doc: The priority's pause storms since the port was first read.
+      - name: failed-at
+        type: u64
+        doc: >-
+          When the QP was found to have failed. A NIC may not tell until its
+          port is next read.
+      - name: failure
+        type: u32
+        enum: failure
+        doc: Why the QP failed, where that is known.
+      - name: suspect
+        type: flag
+        doc: >-
+          The QP may have failed. It was one of several that were shut down just
+          as their port counted a failure.
   - name: counters
     doc: >-
       The vocabulary that all sources share. rx is towards this host. The last
@@ -748,6 +806,37 @@ attribute-sets:
         doc: |-
           Tapped RoCE or pause frames whose headers make no sense.
           [link, count]
+      - name: rnr-retries-exceeded
+        type: uint
+        doc: |-
+          The part of retries-exceeded in which the peer had no receive buffer.
+          [loss, count, recorded]
+      - name: remote-invalid-requests
+        type: uint
+        doc: |-
+          Times that a QP failed because its peer called a request invalid.
+          [loss, count, recorded]
+      - name: remote-access-errors
+        type: uint
+        doc: |-
+          Times that a QP failed because its peer denied access to memory.
+          [loss, count, recorded]
+      - name: refused-requests
+        type: uint
+        doc: |-
+          Times that a QP failed because its peer's request was too long for the
+          buffer, or had no right to the memory.
+          [loss, count, recorded]
+      - name: send-errors
+        type: uint
+        doc: |-
+          Send requests that completed with an error.
+          [loss, count, recorded]
+      - name: send-flushes
+        type: uint
+        doc: |-
+          Send requests that were flushed from a QP in the error state.
+          [loss, count, recorded]
   - name: exposure
     doc: >-
       Pauses, marks and CNPs on a QP's priority since it connected or was first
@@ -857,6 +946,28 @@ attribute-sets:
       - name: tx-longest-pause-us
         type: uint
         doc: Longest pause sent. From a NIC, the least that its counters imply.
+  - name: storms
+    doc: Counters of pause storms, by the same rules as the events.
+    attributes:
+      - name: source
+        type: u32
+        enum: source
+        doc: Source of the pauses.
+      - name: estimated
+        type: flag
+        doc: The NIC gives no pause time, so its XOFF frames are judged.
+      - name: rx
+        type: uint
+        doc: Storms that stopped this host.
+      - name: tx
+        type: uint
+        doc: Storms with which this host stopped its neighbour.
+      - name: rx-ms
+        type: uint
+        doc: Total length of the storms that stopped this host.
+      - name: tx-ms
+        type: uint
+        doc: Total length of the storms that this host sent.
   - name: usage
     doc: Gauges, apart from the times, which only rise.
     attributes:
@@ -891,6 +1002,9 @@ attribute-sets:
       - name: rtnl-us
         type: uint
         doc: Time for which reads held RTNL.
+      - name: history-bytes
+        type: uint
+        doc: Memory that the ports' recorders hold.
   - name: losses
     doc: Counters, all from 0 at load.
     attributes:
@@ -961,6 +1075,12 @@ attribute-sets:
         doc: >-
           Times that a driver's counter rose by more than the link could have
           carried, and was not believed.
+      - name: samples-evicted
+        type: uint
+        doc: Samples less than a day old that a recorder had no room for.
+      - name: events-evicted
+        type: uint
+        doc: Past events that made room for newer ones of their kind.
   - name: params
     doc: The module's numeric parameters.
     attributes:
@@ -1020,7 +1140,7 @@ attribute-sets:
         doc: Most flows.
       - name: history-len
         type: uint
-        doc: Samples in each port's recorder.
+        doc: Most memory for each port's recorder, in units of 960 bytes.
 
 operations:
   list:
@@ -1062,6 +1182,7 @@ operations:
             - wire
             - unattributed
             - latency
+            - recorded-since
             - read
       dump:
         request:
@@ -1095,6 +1216,7 @@ operations:
             - wire
             - derived
             - peak
+            - storms
             - read
     - name: qp-get
       doc: QPs, oldest first. A request by id finds an open or a closed one.
@@ -1146,6 +1268,10 @@ operations:
             - closed-at
             - lifetime-ms
             - ending
+            - failed-at
+            - failure
+            - estimated
+            - suspect
             - read
       dump:
         request:
@@ -1239,6 +1365,7 @@ operations:
             - qp-discovery
             - query-safe
             - exclude
+            - recorded-since
             - usage
             - losses
             - params
@@ -1270,11 +1397,12 @@ operations:
       doc: >-
         Each port's flight recorder, oldest first. A sample covers one priority,
         or with no prio the whole port. Spans in which nothing rose are not
-        recorded.
+        recorded. Older samples are merged into longer ones, and each rise is in
+        exactly one sample.
       attribute-set: rocetel
       dump:
         request:
-          attributes: [netdev, ifindex, netns, prio]
+          attributes: [netdev, ifindex, netns, prio, last-ms]
         reply:
           attributes:
             - port-id
@@ -1287,7 +1415,9 @@ operations:
             - span-us
             - source
             - prio
+            - reader
             - storm
+            - peaks
             - counters
     - name: event-ntf
       doc: >-
@@ -1299,7 +1429,7 @@ operations:
       attribute-set: rocetel
       mcgrp: ports
       event:
-        attributes:
+        attributes: &event
           - event
           - time
           - source
@@ -1363,7 +1493,21 @@ operations:
           - closed-at
           - lifetime-ms
           - ending
+          - failed-at
+          - failure
+          - suspect
+          - errno
           - read
+    - name: event-get
+      doc: >-
+        Past events, oldest first. Those that name a QP are left out unless the
+        caller has CAP_NET_ADMIN.
+      attribute-set: rocetel
+      dump:
+        request:
+          attributes: [netdev, ifindex, netns, last-ms]
+        reply:
+          attributes: *event
 
 mcast-groups:
   list:

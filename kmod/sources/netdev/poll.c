@@ -462,7 +462,9 @@ static void watch(struct rocetel_port *port)
 	struct rocetel_eth *eth = port->eth;
 	u64 refresh = (u64)eth->vendor->refresh_ms * NSEC_PER_MSEC;
 	struct rocetel_counters *rest = &eth->totals[ROCETEL_NO_PRIO].delta;
-	struct rocetel_reading reading = { ROCETEL_SOURCE_HW };
+	struct rocetel_reading reading = {
+		ROCETEL_READER_NETDEV, ROCETEL_SOURCE_HW
+	};
 	u64 span = eth->reading.time - eth->sampled_at;
 
 	/* Counters that the NIC has not refreshed do not show a quiet spell. */

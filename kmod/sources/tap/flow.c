@@ -97,7 +97,7 @@ static struct flow *add(struct hlist_head *bucket,
 		return NULL;
 
 	flow->key = *key;
-	flow->first_seen = ktime_get_real_ns();
+	flow->first_seen = ktime_get_ns();
 	flow->last_seen = jiffies;
 	rocetel_stream_init(&flow->stream);
 	rocetel_index_add(&by_id, &flow->by_id, ++last_id);

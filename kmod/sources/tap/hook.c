@@ -161,7 +161,7 @@ static void count_for_port(struct rocetel_tap *tap, u8 prio,
 	}
 	if (tally->counters && !READ_ONCE(tap->poller.in_burst) &&
 	    is_urgent(tally) && rocetel_param(BURST_MS))
-		rocetel_poller_hurry(&tap->poller, false);
+		rocetel_poller_hurry(&tap->poller, ROCETEL_URGENCY_CONGESTION);
 }
 
 static void count_roce(struct rocetel_tap *tap, const struct sk_buff *skb,
@@ -222,7 +222,7 @@ static noinline void count_pause(struct rocetel_tap *tap,
 		return;
 	rocetel_tap_watch_storms(tap);
 	if (!READ_ONCE(tap->poller.in_burst))
-		rocetel_poller_hurry(&tap->poller, true);
+		rocetel_poller_hurry(&tap->poller, ROCETEL_URGENCY_PAUSE);
 }
 
 static void count_truncated(struct rocetel_tap *tap)

@@ -108,10 +108,12 @@ parse_bth(const __u8 *bth, __u32 len, __u32 claimed,
 	if (len < need)
 		return ROCETEL_FRAME_TRUNCATED;
 
-	if (op == OP_ACK || op == OP_ATOMIC_ACK)
+	if (op == OP_ACK || op == OP_ATOMIC_ACK) {
 		frame->role = aeth_role(bth[BTH_LEN]);
-	else if (op >= OP_READ_FIRST && op <= OP_READ_ONLY)
+		frame->nak_code = bth[BTH_LEN] & 0x1f;
+	} else if (op >= OP_READ_FIRST && op <= OP_READ_ONLY) {
 		frame->role = ROCETEL_ROLE_READ_RESPONSE;
+	}
 
 	if (op == OP_READ)
 		frame->read_len = be32(bth + need - 4);

@@ -54,6 +54,8 @@ struct rocetel_frame {
 	__u8 tos;
 	__u8 opcode;
 	__u8 role;
+	/* Set only for a NAK. */
+	__u8 nak_code;
 	__u8 wants_ack;
 	/* The headers are whole, but the frame is shorter than @ip_len. */
 	__u8 snapped;

@@ -45,7 +45,24 @@ void rocetel_stream_restart(struct rocetel_stream *stream)
 	stream->holes = 0;
 	stream->fillers = 0;
 	stream->timing = false;
+	WRITE_ONCE(stream->failure, 0);
 	spin_unlock(&stream->lock);
+}
+
+enum rocetel_failure
+rocetel_stream_failure(const struct rocetel_stream *stream)
+{
+	return READ_ONCE(stream->failure);
+}
+
+/* The first three codes are in the order of the failures. */
+static u8 failure_of(const struct rocetel_frame *frame,
+		     enum rocetel_direction dir)
+{
+	if (dir == TX)
+		return ROCETEL_FAILURE_REFUSED_REQUEST;
+	return frame->nak_code > 3 ? 0 :
+		ROCETEL_FAILURE_REMOTE_INVALID_REQUEST + frame->nak_code - 1;
 }
 
 /* Returns whether its packets are ECN-capable, or -1. @latency may be NULL. */
@@ -201,6 +218,9 @@ static void follow_sequence(struct rocetel_stream *stream,
 		if (dir == RX)
 			received_answer(stream, frame, tally);
 		break;
+	case ROCETEL_ROLE_ERROR_NAK:
+		WRITE_ONCE(stream->failure, failure_of(frame, dir));
+		fallthrough;
 	default:
 		if (dir == RX)
 			stream->timing = false;

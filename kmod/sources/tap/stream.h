@@ -36,6 +36,7 @@ struct rocetel_stream {
 	s8 ect[ROCETEL_DIRECTIONS];
 	bool timing;
 	u8 fillers;
+	u8 failure;
 	struct rocetel_sequence requests[ROCETEL_DIRECTIONS];
 	struct rocetel_sequence responses;
 	/* Bit n: the received request n + 1 before the next has not come. */
@@ -57,6 +58,8 @@ void rocetel_stream_restart(struct rocetel_stream *stream);
 s8 rocetel_stream_read(const struct rocetel_stream *stream,
 		       struct rocetel_counters *counters,
 		       struct rocetel_latency *latency);
+enum rocetel_failure
+rocetel_stream_failure(const struct rocetel_stream *stream);
 void rocetel_stream_count(struct rocetel_stream *stream,
 			  const struct rocetel_frame *frame,
 			  enum rocetel_direction dir, u32 mtu,

@@ -157,6 +157,7 @@ static int sample(struct rocetel_poller *poller)
 	struct rocetel_tap *tap = container_of(poller, typeof(*tap), poller);
 	struct rocetel_counters now, *last;
 	struct rocetel_reading reading = {
+		.reader = ROCETEL_READER_TAP,
 		.source = ROCETEL_SOURCE_WIRE,
 		.delta = &now,
 		.span_ns = poller->started_at - tap->sampled_at,
@@ -374,4 +375,5 @@ const struct rocetel_tap_ops rocetel_tap_ops = {
 	.new_stream = rocetel_stream_new,
 	.restart_stream = rocetel_stream_restart,
 	.read_stream = rocetel_stream_read,
+	.failure_of = rocetel_stream_failure,
 };

@@ -3,6 +3,7 @@
 #include <linux/if_vlan.h>
 #include <rdma/ib_cache.h>
 
+#include "model/failure.h"
 #include "model/status.h"
 #include "sources/verbs/verbs.h"
 
@@ -181,21 +182,48 @@ static void rebound(void)
 }
 
 static void modified(struct ib_qp *ibqp, const struct ib_qp_attr *attr,
-		     int mask)
+		     int mask, int err)
 {
 	struct rocetel_qp_change change;
 	struct rocetel_qp *qp;
 	unsigned long flags;
 
+	if (err && !(mask & IB_QP_STATE && attr->qp_state >= IB_QPS_INIT &&
+		     attr->qp_state <= IB_QPS_RTS))
+		return;
 	rocetel_verbs_change(&change, ibqp, attr, mask);
 	spin_lock_irqsave(&rocetel_qp_lock, flags);
 	qp = record_of(ibqp);
-	if (qp) {
+	if (qp && err) {
+		rocetel_qp_refuse(qp, &change, -err);
+	} else if (qp) {
 		/* The core binds in auto mode on the way to INIT. */
 		if (READ_ONCE(ibqp->counter) && !qp->set_serial)
 			rebound();
 		rocetel_qp_change(qp, &change);
 	}
+	spin_unlock_irqrestore(&rocetel_qp_lock, flags);
+}
+
+static void failed(struct ib_qp *ibqp, enum ib_event_type event)
+{
+	enum rocetel_failure failure = 0;
+	struct rocetel_verbs *verbs;
+	struct rocetel_qp *qp;
+	unsigned long flags;
+
+	if (event == IB_EVENT_QP_REQ_ERR || event == IB_EVENT_QP_ACCESS_ERR)
+		failure = ROCETEL_FAILURE_REFUSED_REQUEST;
+	else if (event == IB_EVENT_QP_FATAL)
+		failure = ROCETEL_FAILURE_LOCAL_ERROR;
+	else if (event != ROCETEL_SILENT_FAILURE)
+		return;
+
+	spin_lock_irqsave(&rocetel_qp_lock, flags);
+	verbs = rocetel_verbs_find(ibqp->device);
+	qp = verbs ? rocetel_verbs_qp(verbs, ibqp->res.id) : NULL;
+	if (qp && qp->cookie == ibqp)
+		rocetel_qp_failed(qp, failure);
 	spin_unlock_irqrestore(&rocetel_qp_lock, flags);
 }
 
@@ -220,6 +248,7 @@ static const struct rocetel_probe_ops probe_ops = {
 	.stamp = rocetel_qp_last_id,
 	.created = created,
 	.modified = modified,
+	.failed = failed,
 	.destroyed = destroyed,
 	.rebound = rebound,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides when a device's QPs are walked and queried. */
+#include "model/failure.h"
 #include "model/status.h"
 #include "model/topology.h"
 #include "sources/verbs/verbs.h"
@@ -57,21 +58,16 @@ void rocetel_inventory_tick(bool missed)
 	rcu_read_unlock();
 }
 
-/* A NIC fails a QP without telling the kernel, but its port counts why. */
+/* Has the QPs asked for their state, if a reading gives cause. */
 void rocetel_inventory_suspect(struct rocetel_link *link,
 			       const struct rocetel_counters *delta, u64 since)
 {
-	u64 failures = rocetel_or_zero(delta, CTR(RETRIES_EXCEEDED));
 	struct rocetel_verbs *verbs = to_verbs(link->device);
 	struct rocetel_inventory *inventory = &verbs->inventory;
+	bool failures;
 
 	spin_lock_irq(&rocetel_qp_lock);
-	/* A QP that was found before the last reading failed some other way. */
-	if (link->unexplained < 0 && link->explained_at < since)
-		link->unexplained = 0;
-	link->unexplained += failures;
-	if (failures && !link->unexplained_since)
-		link->unexplained_since = since;
+	failures = rocetel_failures_count(link, delta, since);
 	spin_unlock_irq(&rocetel_qp_lock);
 
 	if (failures)
@@ -132,7 +128,7 @@ static void inventory_work(struct work_struct *work)
 		/* Failures since this check began are for the next one. */
 		if (inventory->checking &&
 		    !test_bit(ROCETEL_INVENTORY_FAILURES, &inventory->asked))
-			rocetel_end_failure_check(&verbs->device, allowed);
+			rocetel_failures_conclude(&verbs->device, allowed);
 		if (!verbs->device.ready) {
 			WRITE_ONCE(verbs->device.ready, true);
 			rocetel_topology_changed();

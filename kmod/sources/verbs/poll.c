@@ -222,6 +222,7 @@ static void digest(struct rocetel_link *link)
 {
 	struct rocetel_rdma *rdma = link->rdma;
 	const struct rocetel_reading reading = {
+		.reader = ROCETEL_READER_RDMA,
 		.source = ROCETEL_SOURCE_HW,
 		.prio = ROCETEL_NO_PRIO,
 		.delta = &rdma->totals.delta,

@@ -2,7 +2,6 @@
 /* Asks a driver what no probe has seen: an old QP's path, or a failure. */
 #include "compat/compat.h"
 #include "compat/restrack.h"
-#include "model/closed.h"
 #include "model/status.h"
 #include "sources/verbs/verbs.h"
 
@@ -133,34 +132,4 @@ unsigned long rocetel_query_batch(struct rocetel_verbs *verbs)
 			return msecs_to_jiffies(batch * 1000 / rate) + 1;
 	}
 	return 0;
-}
-
-/* It may have failed first, and a query cannot tell. */
-static bool just_disconnected(struct rocetel_qp *qp, void *arg)
-{
-	u64 since = qp->link->unexplained_since;
-
-	return since && qp->disconnected_at >= since;
-}
-
-void rocetel_end_failure_check(struct rocetel_device *device, bool asked_all)
-{
-	struct rocetel_link *link;
-	bool none_open, doubt;
-	u64 cursor = 0;
-
-	doubt = rocetel_qps_visit(device, &cursor, just_disconnected, NULL);
-	spin_lock_irq(&rocetel_qp_lock);
-	rocetel_for_each_link(link, device) {
-		if (!link->unexplained_since)
-			continue;
-		none_open = !memchr_inv(link->connected, 0,
-					sizeof(link->connected));
-		if (link->unexplained > 0)
-			rocetel_closed_blame(link, !doubt &&
-					     (asked_all || none_open));
-		link->unexplained = 0;
-		link->unexplained_since = 0;
-	}
-	spin_unlock_irq(&rocetel_qp_lock);
 }

@@ -108,7 +108,6 @@ void rocetel_walk_qps(struct rocetel_verbs *verbs);
 /* query.c */
 bool rocetel_may_query(struct rocetel_verbs *verbs);
 unsigned long rocetel_query_batch(struct rocetel_verbs *verbs);
-void rocetel_end_failure_check(struct rocetel_device *device, bool asked_all);
 
 /* poll.c */
 int rocetel_rdma_read(struct rocetel_poller *poller);
