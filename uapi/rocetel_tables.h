@@ -117,6 +117,10 @@
 	X(ROCETEL_STORM_RULE_WATCHDOG, "watchdog") \
 	X(ROCETEL_STORM_RULE_XOFF_RATE, "xoff-rate")
 
+#define ROCETEL_TRUST_VALUES(X) \
+	X(ROCETEL_TRUST_PCP, "pcp") \
+	X(ROCETEL_TRUST_DSCP, "dscp")
+
 #define ROCETEL_COUNTER_CLASS_VALUES(X) \
 	X(ROCETEL_COUNTER_CLASS_TRAFFIC, "traffic") \
 	X(ROCETEL_COUNTER_CLASS_PAUSE, "pause") \
@@ -468,7 +472,75 @@
 	X(ROCETEL_A_SUSPECT, "suspect", \
 	  FLAG, NONE, 0, \
 	  "The QP may have failed. It was one of several that were shut " \
-	  "down just as their port counted a failure.")
+	  "down just as their port counted a failure.") \
+	X(ROCETEL_A_NETDEV_MTU, "netdev_mtu", \
+	  U32, NONE, 0, \
+	  "MTU of the port's network device.") \
+	X(ROCETEL_A_MAX_SPEED_MBPS, "max_speed_mbps", \
+	  UINT, NONE, 0, \
+	  "The highest link speed that the NIC supports.") \
+	X(ROCETEL_A_HIGHEST_SPEED_MBPS, "highest_speed_mbps", \
+	  UINT, NONE, 0, \
+	  "The highest link speed since the port was first read.") \
+	X(ROCETEL_A_TRUST, "trust", \
+	  U32, TRUST, 0, \
+	  "What the NIC takes a packet's priority from.") \
+	X(ROCETEL_A_HOST_DCBX, "host_dcbx", \
+	  U32, BOOLEAN, 0, \
+	  "The host, and not the NIC's firmware, decides the DCB settings.") \
+	X(ROCETEL_A_FIRMWARE, "firmware", \
+	  STRING, NONE, 0, \
+	  "The firmware version that ethtool reports.") \
+	X(ROCETEL_A_ADMIN_UP, "admin_up", \
+	  U32, BOOLEAN, 0, \
+	  "The netdev is set up. The reader adds this key and those down to" \
+	  " cnp- obey-mask, from sysfs and /proc.") \
+	X(ROCETEL_A_CARRIER_DOWNS, "carrier_downs", \
+	  UINT, NONE, 0, \
+	  "Times that the netdev lost its carrier, for any reason.") \
+	X(ROCETEL_A_PCIE_SPEED_MTS, "pcie_speed_mts", \
+	  U32, NONE, 0, \
+	  "Megatransfers a second on the narrowest PCIe link above the NIC.") \
+	X(ROCETEL_A_PCIE_WIDTH, "pcie_width", \
+	  U32, NONE, 0, \
+	  "Lanes of that link.") \
+	X(ROCETEL_A_PCIE_DEVICE, "pcie_device", \
+	  STRING, NONE, 0, \
+	  "The device below that link, which is the NIC or a bridge.") \
+	X(ROCETEL_A_PCIE_SLOT_LIMIT, "pcie_slot_limit", \
+	  FLAG, NONE, 0, \
+	  "That link runs as fast as its two ends allow.") \
+	X(ROCETEL_A_PCIE_MAX_SPEED_MTS, "pcie_max_speed_mts", \
+	  U32, NONE, 0, \
+	  "The most megatransfers a second that the NIC can do.") \
+	X(ROCETEL_A_PCIE_MAX_WIDTH, "pcie_max_width", \
+	  U32, NONE, 0, \
+	  "The most lanes that the NIC can use.") \
+	X(ROCETEL_A_ADDRESS, "address", \
+	  BINARY, NONE, 0, \
+	  "The port's first RoCE v2 GID that can be routed, IPv4 for " \
+	  "choice. The port's gid-index is its index.") \
+	X(ROCETEL_A_ADDRESS_DEV, "address_dev", \
+	  STRING, NONE, 0, \
+	  "The netdev that has that address, which may be a VLAN.") \
+	X(ROCETEL_A_PREFIX_LEN, "prefix_len", \
+	  U32, NONE, 0, \
+	  "Length of its subnet's prefix, for IPv4 outside a VRF.") \
+	X(ROCETEL_A_ARP_IGNORE, "arp_ignore", \
+	  U32, NONE, 0, \
+	  "That netdev's arp_ignore, or that of all if it is higher.") \
+	X(ROCETEL_A_ARP_FILTER, "arp_filter", \
+	  U32, NONE, 0, \
+	  "Its arp_filter, likewise.") \
+	X(ROCETEL_A_RP_FILTER, "rp_filter", \
+	  U32, NONE, 0, \
+	  "Its rp_filter, likewise.") \
+	X(ROCETEL_A_CNP_SEND_MASK, "cnp_send_mask", \
+	  U32, NONE, 0, \
+	  "Priorities on which the NIC answers marks with CNPs.") \
+	X(ROCETEL_A_CNP_OBEY_MASK, "cnp_obey_mask", \
+	  U32, NONE, 0, \
+	  "Priorities on which the NIC slows down for CNPs.")
 
 #define ROCETEL_COUNTERS_ATTRS(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS, "rx_packets", \
@@ -630,7 +702,37 @@
 	  "Send requests that completed with an error.") \
 	X(ROCETEL_A_COUNTERS_SEND_FLUSHES, "send_flushes", \
 	  UINT, NONE, 0, \
-	  "Send requests that were flushed from a QP in the error state.")
+	  "Send requests that were flushed from a QP in the error state.") \
+	X(ROCETEL_A_COUNTERS_ADAPTIVE_RETRANSMITS, "adaptive_retransmits", \
+	  UINT, NONE, 0, \
+	  "Times that the NIC sent again before the QP's ACK time-out.") \
+	X(ROCETEL_A_COUNTERS_RX_BUFFER_DISCARDS, "rx_buffer_discards", \
+	  UINT, NONE, 0, \
+	  "Packets of a lossless priority that the NIC dropped from the " \
+	  "buffer that it keeps for this host.") \
+	X(ROCETEL_A_COUNTERS_RX_CRC_ERRORS, "rx_crc_errors", \
+	  UINT, NONE, 0, \
+	  "Frames that arrived with a bad checksum.") \
+	X(ROCETEL_A_COUNTERS_RX_SYMBOL_ERRORS, "rx_symbol_errors", \
+	  UINT, NONE, 0, \
+	  "Symbol errors that FEC did not correct.") \
+	X(ROCETEL_A_COUNTERS_FEC_CORRECTED_BITS, "fec_corrected_bits", \
+	  UINT, NONE, 0, \
+	  "Bits that FEC corrected.") \
+	X(ROCETEL_A_COUNTERS_FEC_UNCORRECTABLE_BLOCKS, "fec_uncorrectable_blocks", \
+	  UINT, NONE, 0, \
+	  "Blocks that FEC could not correct.") \
+	X(ROCETEL_A_COUNTERS_LINK_DOWN_EVENTS, "link_down_events", \
+	  UINT, NONE, 0, \
+	  "Times that the physical link went down.") \
+	X(ROCETEL_A_COUNTERS_PCIE_READ_STALLS, "pcie_read_stalls", \
+	  UINT, NONE, 0, \
+	  "Seconds in which the NIC's reads waited for PCIe over 30% of the" \
+	  " time.") \
+	X(ROCETEL_A_COUNTERS_PCIE_WRITE_STALLS, "pcie_write_stalls", \
+	  UINT, NONE, 0, \
+	  "Seconds in which the NIC's writes waited for PCIe over 30% of " \
+	  "the time.")
 
 #define ROCETEL_EXPOSURE_ATTRS(X) \
 	X(ROCETEL_A_EXPOSURE_SOURCE, "source", \
@@ -651,8 +753,9 @@
 #define ROCETEL_READ_ATTRS(X) \
 	X(ROCETEL_A_READ_HW_US, "hw_us", \
 	  UINT, NONE, 0, \
-	  "When hw was read, apart from the counters named in rdma-" \
-	  "counters. On an owner, the newest reading of any of its QPs.") \
+	  "When hw was read, apart from the slow counters and those named " \
+	  "in rdma-counters. On an owner, the newest reading of any of its " \
+	  "QPs.") \
 	X(ROCETEL_A_READ_WIRE_US, "wire_us", \
 	  UINT, NONE, 0, \
 	  "When wire was read, and an exposure whose source is wire.") \
@@ -666,6 +769,9 @@
 	X(ROCETEL_A_READ_RDMA_US, "rdma_us", \
 	  UINT, NONE, 0, \
 	  "On a port, when the counters named in rdma-counters were read.") \
+	X(ROCETEL_A_READ_SLOW_US, "slow_us", \
+	  UINT, NONE, 0, \
+	  "When the counters in hw that have the trait slow were read.") \
 	X(ROCETEL_A_READ_RDMA_COUNTERS, "rdma_counters", \
 	  U32, NONE, 1, \
 	  "On a port, the attribute type of each counter in hw that comes " \
@@ -922,6 +1028,7 @@
 	X(QP_DISCOVERY) \
 	X(EVENT) \
 	X(STORM_RULE) \
+	X(TRUST) \
 	X(COUNTER_CLASS) \
 	X(COUNTER_UNIT)
 
@@ -989,6 +1096,7 @@
 	  ROCETEL_COUNTER_TRAIT_SEQUENCED) \
 	X(ROCETEL_A_COUNTERS_RX_DUPLICATES, \
 	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
 	  ROCETEL_COUNTER_TRAIT_TAPPED | \
 	  ROCETEL_COUNTER_TRAIT_SEQUENCED) \
 	X(ROCETEL_A_COUNTERS_RX_SEQ_NAKS, \
@@ -1135,7 +1243,41 @@
 	  ROCETEL_COUNTER_TRAIT_RECORDED) \
 	X(ROCETEL_A_COUNTERS_SEND_FLUSHES, \
 	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
-	  ROCETEL_COUNTER_TRAIT_RECORDED)
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_ADAPTIVE_RETRANSMITS, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED) \
+	X(ROCETEL_A_COUNTERS_RX_BUFFER_DISCARDS, \
+	  ROCETEL_COUNTER_CLASS_LOSS, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_RX_CRC_ERRORS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_RX_SYMBOL_ERRORS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_FEC_CORRECTED_BITS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_FEC_UNCORRECTABLE_BLOCKS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_LINK_DOWN_EVENTS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_PCIE_READ_STALLS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW) \
+	X(ROCETEL_A_COUNTERS_PCIE_WRITE_STALLS, \
+	  ROCETEL_COUNTER_CLASS_LINK, ROCETEL_COUNTER_UNIT_COUNT, \
+	  ROCETEL_COUNTER_TRAIT_RECORDED | \
+	  ROCETEL_COUNTER_TRAIT_SLOW)
 
 #define ROCETEL_NR_LOSS_SIGN 6
 #define ROCETEL_COUNTERS_LOSS_SIGN(X) \
@@ -1169,7 +1311,7 @@
 	X(ROCETEL_A_COUNTERS_RX_PAUSE_US) \
 	X(ROCETEL_A_COUNTERS_TX_PAUSE_US)
 
-#define ROCETEL_NR_RECORDED 42
+#define ROCETEL_NR_RECORDED 51
 #define ROCETEL_COUNTERS_RECORDED(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS) \
 	X(ROCETEL_A_COUNTERS_TX_PACKETS) \
@@ -1181,6 +1323,7 @@
 	X(ROCETEL_A_COUNTERS_RX_NOT_ECT_PACKETS) \
 	X(ROCETEL_A_COUNTERS_RX_OUT_OF_SEQUENCE) \
 	X(ROCETEL_A_COUNTERS_RX_LATE_PACKETS) \
+	X(ROCETEL_A_COUNTERS_RX_DUPLICATES) \
 	X(ROCETEL_A_COUNTERS_RX_SEQ_NAKS) \
 	X(ROCETEL_A_COUNTERS_RX_RNR_NAKS) \
 	X(ROCETEL_A_COUNTERS_TX_RNR_NAKS) \
@@ -1212,7 +1355,15 @@
 	X(ROCETEL_A_COUNTERS_REMOTE_ACCESS_ERRORS) \
 	X(ROCETEL_A_COUNTERS_REFUSED_REQUESTS) \
 	X(ROCETEL_A_COUNTERS_SEND_ERRORS) \
-	X(ROCETEL_A_COUNTERS_SEND_FLUSHES)
+	X(ROCETEL_A_COUNTERS_SEND_FLUSHES) \
+	X(ROCETEL_A_COUNTERS_ADAPTIVE_RETRANSMITS) \
+	X(ROCETEL_A_COUNTERS_RX_BUFFER_DISCARDS) \
+	X(ROCETEL_A_COUNTERS_RX_CRC_ERRORS) \
+	X(ROCETEL_A_COUNTERS_RX_SYMBOL_ERRORS) \
+	X(ROCETEL_A_COUNTERS_FEC_UNCORRECTABLE_BLOCKS) \
+	X(ROCETEL_A_COUNTERS_LINK_DOWN_EVENTS) \
+	X(ROCETEL_A_COUNTERS_PCIE_READ_STALLS) \
+	X(ROCETEL_A_COUNTERS_PCIE_WRITE_STALLS)
 
 #define ROCETEL_NR_TAPPED 18
 #define ROCETEL_COUNTERS_TAPPED(X) \
@@ -1247,5 +1398,16 @@
 	X(ROCETEL_A_COUNTERS_RX_ERROR_NAKS) \
 	X(ROCETEL_A_COUNTERS_TX_RETRANSMIT_PACKETS) \
 	X(ROCETEL_A_COUNTERS_TX_RETRANSMIT_BYTES)
+
+#define ROCETEL_NR_SLOW 8
+#define ROCETEL_COUNTERS_SLOW(X) \
+	X(ROCETEL_A_COUNTERS_RX_BUFFER_DISCARDS) \
+	X(ROCETEL_A_COUNTERS_RX_CRC_ERRORS) \
+	X(ROCETEL_A_COUNTERS_RX_SYMBOL_ERRORS) \
+	X(ROCETEL_A_COUNTERS_FEC_CORRECTED_BITS) \
+	X(ROCETEL_A_COUNTERS_FEC_UNCORRECTABLE_BLOCKS) \
+	X(ROCETEL_A_COUNTERS_LINK_DOWN_EVENTS) \
+	X(ROCETEL_A_COUNTERS_PCIE_READ_STALLS) \
+	X(ROCETEL_A_COUNTERS_PCIE_WRITE_STALLS)
 
 #endif

@@ -15,6 +15,7 @@
 #define ROCETEL_MAX_PORT_ID	0xffffff
 #define ROCETEL_DSCPS		64
 #define ROCETEL_DSCP_UNMAPPED	0xff
+#define ROCETEL_TRUST_UNKNOWN	0
 #define ROCETEL_DEVICE_NAME_LEN	64
 #define ROCETEL_LINK_NAME_LEN	(ROCETEL_DEVICE_NAME_LEN + 12)
 #define ROCETEL_UNMAPPED_MAX	16
@@ -37,13 +38,6 @@ struct rocetel_keys {
 	u32 ibdev_index;
 	u32 ibdev_port;
 	char link[ROCETEL_LINK_NAME_LEN];
-};
-
-/* What a NIC takes a packet's priority from. */
-enum rocetel_trust {
-	ROCETEL_TRUST_UNKNOWN,
-	ROCETEL_TRUST_PCP,
-	ROCETEL_TRUST_DSCP,
 };
 
 /* What the driver reports of its settings. -1 is unknown. */

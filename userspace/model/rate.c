@@ -16,7 +16,9 @@ unsigned int row_clock(const struct row *row, unsigned int nest,
 			    attr_uint(attr) == counter)
 				return A(READ_RDMA_US);
 		}
-		return A(READ_HW_US);
+		return counter < COUNTERS &&
+		       counters[counter].traits & TRAIT(SLOW) ?
+		       A(READ_SLOW_US) : A(READ_HW_US);
 	}
 	if (nest == A(EXPOSURE)) {
 		source = attr_find(row_attr(row, nest), A(EXPOSURE_SOURCE));
@@ -63,7 +65,7 @@ bool row_reread(const struct row *row, const struct row *since)
 	double seconds;
 
 	for_each_attr(time, attrs_in(row_attr(row, A(READ)))) {
-		if (attr_id(time) == A(READ_RDMA_COUNTERS))
+		if (attr_id(time) >= A(READ_SLOW_US))
 			continue;
 		if (since ? row_value(since, A(READ), attr_id(time), &then) &&
 		    then == attr_uint(time) :

@@ -21,7 +21,8 @@ static enum rocetel_reader clock_reader(unsigned int clock)
 {
 	if (clock == A(READ_WIRE_US))
 		return READER(TAP);
-	return clock == A(READ_HW_US) ? READER(NETDEV) : READER(RDMA);
+	return clock == A(READ_HW_US) || clock == A(READ_SLOW_US) ?
+	       READER(NETDEV) : READER(RDMA);
 }
 
 /* The RDMA poller's samples are derived, unless no one priority could be given
@@ -36,7 +37,7 @@ static enum rocetel_reader sample_reader(const struct row *port,
 		return READER(RDMA);
 	for_each_attr(counter, attrs_in(row_attr(sample, A(COUNTERS)))) {
 		if (row_has(sample, A(PRIO)) ||
-		    row_clock(port, A(HW), attr_id(counter)) == A(READ_HW_US))
+		    row_clock(port, A(HW), attr_id(counter)) != A(READ_RDMA_US))
 			return READER(NETDEV);
 	}
 	return READER(RDMA);

@@ -137,6 +137,11 @@ definitions:
       its rate of XOFF frames.
     value-start: 1
     entries: [frames, pause-time, watchdog, xoff-rate]
+  - name: trust
+    type: enum
+    doc: What a NIC takes a packet's priority from.
+    value-start: 1
+    entries: [pcp, dscp]
   - name: counter-class
     type: enum
     doc: What a counter is about. link is the health of the link and its frames.
@@ -163,6 +168,8 @@ definitions:
         doc: The tap counts it for each QP and flow.
       - name: sequenced
         doc: The tap can count it only where it follows sequence numbers.
+      - name: slow
+        doc: It is read with the port's settings, at every fifth interval.
 
 attribute-sets:
   - name: rocetel
@@ -574,6 +581,80 @@ attribute-sets:
         doc: >-
           The QP may have failed. It was one of several that were shut down just
           as their port counted a failure.
+      - name: netdev-mtu
+        type: u32
+        doc: MTU of the port's network device.
+      - name: max-speed-mbps
+        type: uint
+        doc: The highest link speed that the NIC supports.
+      - name: highest-speed-mbps
+        type: uint
+        doc: The highest link speed since the port was first read.
+      - name: trust
+        type: u32
+        enum: trust
+        doc: What the NIC takes a packet's priority from.
+      - name: host-dcbx
+        type: u32
+        enum: boolean
+        doc: The host, and not the NIC's firmware, decides the DCB settings.
+      - name: firmware
+        type: string
+        doc: The firmware version that ethtool reports.
+      - name: admin-up
+        type: u32
+        enum: boolean
+        doc: >-
+          The netdev is set up. The reader adds this key and those down to cnp-
+          obey-mask, from sysfs and /proc.
+      - name: carrier-downs
+        type: uint
+        doc: Times that the netdev lost its carrier, for any reason.
+      - name: pcie-speed-mts
+        type: u32
+        doc: Megatransfers a second on the narrowest PCIe link above the NIC.
+      - name: pcie-width
+        type: u32
+        doc: Lanes of that link.
+      - name: pcie-device
+        type: string
+        doc: The device below that link, which is the NIC or a bridge.
+      - name: pcie-slot-limit
+        type: flag
+        doc: That link runs as fast as its two ends allow.
+      - name: pcie-max-speed-mts
+        type: u32
+        doc: The most megatransfers a second that the NIC can do.
+      - name: pcie-max-width
+        type: u32
+        doc: The most lanes that the NIC can use.
+      - name: address
+        type: binary
+        display-hint: ipv6
+        doc: >-
+          The port's first RoCE v2 GID that can be routed, IPv4 for choice. The
+          port's gid-index is its index.
+      - name: address-dev
+        type: string
+        doc: The netdev that has that address, which may be a VLAN.
+      - name: prefix-len
+        type: u32
+        doc: Length of its subnet's prefix, for IPv4 outside a VRF.
+      - name: arp-ignore
+        type: u32
+        doc: That netdev's arp_ignore, or that of all if it is higher.
+      - name: arp-filter
+        type: u32
+        doc: Its arp_filter, likewise.
+      - name: rp-filter
+        type: u32
+        doc: Its rp_filter, likewise.
+      - name: cnp-send-mask
+        type: u32
+        doc: Priorities on which the NIC answers marks with CNPs.
+      - name: cnp-obey-mask
+        type: u32
+        doc: Priorities on which the NIC slows down for CNPs.
   - name: counters
     doc: >-
       The vocabulary that all sources share. rx is towards this host. The last
@@ -634,7 +715,7 @@ attribute-sets:
         type: uint
         doc: |-
           Requests received whose turn had passed.
-          [loss, count, tapped, sequenced]
+          [loss, count, recorded, tapped, sequenced]
       - name: rx-seq-naks
         type: uint
         doc: |-
@@ -837,6 +918,53 @@ attribute-sets:
         doc: |-
           Send requests that were flushed from a QP in the error state.
           [loss, count, recorded]
+      - name: adaptive-retransmits
+        type: uint
+        doc: |-
+          Times that the NIC sent again before the QP's ACK time-out.
+          [loss, count, recorded]
+      - name: rx-buffer-discards
+        type: uint
+        doc: |-
+          Packets of a lossless priority that the NIC dropped from the buffer
+          that it keeps for this host.
+          [loss, count, recorded, slow]
+      - name: rx-crc-errors
+        type: uint
+        doc: |-
+          Frames that arrived with a bad checksum.
+          [link, count, recorded, slow]
+      - name: rx-symbol-errors
+        type: uint
+        doc: |-
+          Symbol errors that FEC did not correct.
+          [link, count, recorded, slow]
+      - name: fec-corrected-bits
+        type: uint
+        doc: |-
+          Bits that FEC corrected.
+          [link, count, slow]
+      - name: fec-uncorrectable-blocks
+        type: uint
+        doc: |-
+          Blocks that FEC could not correct.
+          [link, count, recorded, slow]
+      - name: link-down-events
+        type: uint
+        doc: |-
+          Times that the physical link went down.
+          [link, count, recorded, slow]
+      - name: pcie-read-stalls
+        type: uint
+        doc: |-
+          Seconds in which the NIC's reads waited for PCIe over 30% of the time.
+          [link, count, recorded, slow]
+      - name: pcie-write-stalls
+        type: uint
+        doc: |-
+          Seconds in which the NIC's writes waited for PCIe over 30% of the
+          time.
+          [link, count, recorded, slow]
   - name: exposure
     doc: >-
       Pauses, marks and CNPs on a QP's priority since it connected or was first
@@ -870,8 +998,8 @@ attribute-sets:
       - name: hw-us
         type: uint
         doc: >-
-          When hw was read, apart from the counters named in rdma-counters. On
-          an owner, the newest reading of any of its QPs.
+          When hw was read, apart from the slow counters and those named in
+          rdma-counters. On an owner, the newest reading of any of its QPs.
       - name: wire-us
         type: uint
         doc: When wire was read, and an exposure whose source is wire.
@@ -886,6 +1014,9 @@ attribute-sets:
       - name: rdma-us
         type: uint
         doc: On a port, when the counters named in rdma-counters were read.
+      - name: slow-us
+        type: uint
+        doc: When the counters in hw that have the trait slow were read.
       - name: rdma-counters
         type: u32
         multi-attr: true
@@ -1175,6 +1306,12 @@ operations:
             - tx-link-pause
             - pfc-watchdog-ms
             - dscp-table
+            - netdev-mtu
+            - max-speed-mbps
+            - highest-speed-mbps
+            - trust
+            - host-dcbx
+            - firmware
             - age-ms
             - interval-ms
             - qps
@@ -1452,6 +1589,9 @@ operations:
           - tx-link-pause
           - pfc-watchdog-ms
           - dscp-table
+          - netdev-mtu
+          - trust
+          - host-dcbx
           - id
           - port-id
           - netdev
