@@ -7,6 +7,7 @@
 #ifndef ROCETEL_COMPAT_H
 #define ROCETEL_COMPAT_H
 
+#include <linux/ethtool.h>
 #include <linux/hrtimer.h>
 #include <net/genetlink.h>
 
@@ -16,6 +17,12 @@ static_assert(NLA_UINT);
 typeof(genl_info_dump) *probe;
 #elif defined(PROBE_HRTIMER_SETUP)
 typeof(hrtimer_setup) *probe;
+#elif defined(PROBE_LINK_EXT_STATS)
+static_assert(sizeof(struct ethtool_link_ext_stats));
+#elif defined(PROBE_FEC_HIST)
+static_assert(sizeof(struct ethtool_fec_hist));
+#elif defined(PROBE_PAUSE_STORM_EVENTS)
+static_assert(offsetof(struct ethtool_pause_stats, tx_pause_storm_events));
 #elif defined(PROBE_NETDEV_LOCK_H)
 #include <net/netdev_lock.h>
 #else
@@ -53,6 +60,39 @@ static inline bool rocetel_netdev_trylock_ops(struct net_device *dev)
 static inline void netdev_unlock_ops(struct net_device *dev)
 {
 }
+#endif
+
+static inline u64 rocetel_link_down_events(struct net_device *dev)
+{
+#ifdef HAVE_LINK_EXT_STATS
+	struct ethtool_link_ext_stats stats = { ETHTOOL_STAT_NOT_SET };
+
+	if (dev->ethtool_ops->get_link_ext_stats)
+		dev->ethtool_ops->get_link_ext_stats(dev, &stats);
+	return stats.link_down_events;
+#else
+	return ETHTOOL_STAT_NOT_SET;
+#endif
+}
+
+static inline void rocetel_get_fec_stats(struct net_device *dev,
+					 struct ethtool_fec_stats *stats)
+{
+#ifdef HAVE_FEC_HIST
+	struct ethtool_fec_hist *hist = kzalloc(sizeof(*hist), GFP_KERNEL);
+
+	if (hist)
+		dev->ethtool_ops->get_fec_stats(dev, stats, hist);
+	kfree(hist);
+#else
+	dev->ethtool_ops->get_fec_stats(dev, stats);
+#endif
+}
+
+#ifdef HAVE_PAUSE_STORM_EVENTS
+#define rocetel_pause_storms(stats, otherwise) (&(stats)->tx_pause_storm_events)
+#else
+#define rocetel_pause_storms(stats, otherwise) (otherwise)
 #endif
 
 /* Keeps a variable from being zeroed on each call. */

@@ -493,11 +493,15 @@ void rocetel_poller_hurry(struct rocetel_poller *poller,
 void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
 			u32 duration_ms)
 {
-	u64 now = ktime_get_ns();
+	u64 now = ktime_get_ns(), period = (u64)period_ms * NSEC_PER_MSEC;
+	u64 until = now + (u64)duration_ms * NSEC_PER_MSEC;
 
 	spin_lock_irq(&budget_lock);
-	poller->asked_period_ns = (u64)period_ms * NSEC_PER_MSEC;
-	poller->asked_until = now + (u64)duration_ms * NSEC_PER_MSEC;
+	/* A request for one reading does not end another's finer sampling. */
+	if (until >= poller->asked_until || period <= poller->asked_period_ns) {
+		poller->asked_period_ns = period;
+		poller->asked_until = until;
+	}
 	if (poller->active &&
 	    (poller->stats.state == ROCETEL_POLL_STATE_QUARANTINED ||
 	     poller->stats.state == ROCETEL_POLL_STATE_FAILING))

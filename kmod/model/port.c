@@ -272,6 +272,7 @@ void rocetel_port_ask(struct rocetel_port *port, u32 period_ms, u32 duration_ms)
 	struct rocetel_poller *pollers[3];
 	int n;
 
+	atomic_cmpxchg(&port->settings_stale, 0, 1);
 	rcu_read_lock();
 	n = port_pollers(port, pollers);
 	/* A device that has never been read may be in quarantine. */

@@ -46,6 +46,8 @@ struct rocetel_settings {
 	s32 rx_link_pause;
 	s32 tx_link_pause;
 	s32 watchdog_ms;
+	s32 host_dcbx;
+	s32 mtu;
 	enum rocetel_trust trust;
 	u8 dscp_prio[ROCETEL_DSCPS];
 };
@@ -112,12 +114,17 @@ struct rocetel_port {
 	struct rocetel_keys keys;
 	struct rocetel_config config;
 	u32 highest_mbps;
+	/* What the NIC supports. */
+	u32 max_mbps;
 	char driver[32];
+	char firmware[ETHTOOL_FWVERS_LEN];
 	char bus[ETHTOOL_BUSINFO_LEN];
 	char master[IFNAMSIZ];
 	const char *table;
 	struct rocetel_unmapped unmapped;
 	struct rocetel_counters hw[ROCETEL_PRIOS + 1];
+	/* When the slow ones among them were read. */
+	u64 slow_read_at;
 	/* The link's counters, with the link's and the driver's own idea of
 	 * them. They are kept here because some drivers make a new RDMA device
 	 * at each reset.

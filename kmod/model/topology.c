@@ -374,6 +374,10 @@ static int netdev_event(struct notifier_block *nb, unsigned long event,
 		if (port || netif_is_bond_slave(dev))
 			rocetel_topology_changed();
 		break;
+	case NETDEV_CHANGEMTU:
+		if (port)
+			rocetel_port_settings_changed(port);
+		break;
 	case NETDEV_CHANGENAME:
 		/* Members carry the name of their bond. */
 		if (netif_is_bond_master(dev)) {

@@ -102,6 +102,10 @@ void rocetel_put_config(struct rocetel_message *msg,
 	put_setting(msg, A(RX_LINK_PAUSE), settings->rx_link_pause);
 	put_setting(msg, A(TX_LINK_PAUSE), settings->tx_link_pause);
 	put_setting(msg, A(PFC_WATCHDOG_MS), settings->watchdog_ms);
+	put_setting(msg, A(HOST_DCBX), settings->host_dcbx);
+	put_setting(msg, A(NETDEV_MTU), settings->mtu);
+	if (settings->trust != ROCETEL_TRUST_UNKNOWN)
+		put_u32(msg, A(TRUST), settings->trust);
 	if (settings->trust == ROCETEL_TRUST_DSCP)
 		rocetel_put_bytes(msg, A(DSCP_TABLE), settings->dscp_prio,
 				  ROCETEL_DSCPS);

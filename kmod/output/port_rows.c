@@ -67,6 +67,13 @@ static void put_histogram(struct rocetel_message *msg,
 	rocetel_nest_end(msg, nest);
 }
 
+static void put_slow_time(struct rocetel_message *msg,
+			  const struct rocetel_port *port, unsigned int prio)
+{
+	if (rocetel_knows_any(&port->hw[prio], TRAIT(SLOW)))
+		put_read_at(msg, A(READ_SLOW_US), port->slow_read_at);
+}
+
 /* What both drivers count is taken from one, and never added. Returns whether
  * the link gave anything.
  */
@@ -99,6 +106,7 @@ static bool put_port_hw(struct rocetel_message *msg, struct rocetel_port *port,
 	put_read_at(msg, A(READ_DERIVED_US),
 		    port->derived[ROCETEL_NO_PRIO].read_at);
 	put_read_at(msg, A(READ_RDMA_US), any ? port->rdma.read_at : 0);
+	put_slow_time(msg, port, ROCETEL_NO_PRIO);
 	for_each_set_bit(id, of_link, ROCETEL_NR_COUNTERS)
 		put_u32(msg, A(READ_RDMA_COUNTERS), id);
 	rocetel_nest_end(msg, nest);
@@ -150,7 +158,12 @@ bool rocetel_next_port(struct rocetel_query *query,
 	rocetel_put_text(msg, A(DRIVER), port->driver);
 	rocetel_put_text(msg, A(BUS), port->bus);
 	rocetel_put_text(msg, A(MASTER), port->master);
+	rocetel_put_text(msg, A(FIRMWARE), port->firmware);
 	rocetel_put_config(msg, &port->config);
+	if (port->max_mbps)
+		put_uint(msg, A(MAX_SPEED_MBPS), port->max_mbps);
+	if (port->highest_mbps)
+		put_uint(msg, A(HIGHEST_SPEED_MBPS), port->highest_mbps);
 	of_link = put_port_hw(msg, port, link, wire_read_at);
 	spin_unlock_irq(&port->lock);
 
@@ -199,6 +212,7 @@ bool rocetel_next_prio(struct rocetel_query *query,
 	rocetel_put_counters(msg, A(DERIVED), &port->derived[prio]);
 	nest = start_times(msg, time_of(&port->hw[prio]), time_of(&wire));
 	put_read_at(msg, A(READ_DERIVED_US), port->derived[prio].read_at);
+	put_slow_time(msg, port, prio);
 	rocetel_nest_end(msg, nest);
 	rocetel_put_pauses(msg, port, prio, &wire);
 	has_hw = !rocetel_is_empty(&port->hw[prio]);

@@ -43,6 +43,12 @@ static void *stored(struct nic *nic, u16 id, u8 index)
 	return kept;
 }
 
+static bool firmware_runs_dcbx(struct nic *nic)
+{
+	return MLX5_GET(dcbx_param, stored(nic, MLX5_REG_DCBX_PARAM, 0),
+			version_oper);
+}
+
 static void write_pfcc(void *kept, void *data)
 {
 	if (MLX5_GET(pfcc_reg, data, prio_mask_tx)) {
@@ -162,7 +168,15 @@ u8 access_register(struct nic *nic, struct command *cmd)
 		MLX5_SET(pmtu_reg, data, oper_mtu,
 			 MLX5_GET(pmtu_reg, kept, admin_mtu) ?: FIRST_MTU);
 		return 0;
+	case MLX5_REG_DCBX_PARAM:
+		if (write)
+			MLX5_SET(dcbx_param, kept, version_oper,
+				 MLX5_GET(dcbx_param, data, version_admin));
+		break;
 	case MLX5_REG_PFCC:
+		if (write && MLX5_GET(pfcc_reg, data, prio_mask_tx) &&
+		    firmware_runs_dcbx(nic))
+			return MLX5_CMD_STAT_BAD_PARAM_ERR;
 		if (write)
 			write_pfcc(kept, data);
 		break;

@@ -3,12 +3,19 @@
 #ifndef SIMNIC_COMPAT_H
 #define SIMNIC_COMPAT_H
 
+#include <linux/ethtool.h>
 #include <linux/netdevice.h>
 #include <rdma/ib_verbs.h>
 
 /* Debian 12's sparse lacks it, and is run only on Linux 6.1. */
 #ifdef __CHECKER__
 #define __has_include(...) 0
+#endif
+
+#ifdef ETHTOOL_FEC_HIST_MAX
+#define SIM_FEC_OP(name, ...) name(__VA_ARGS__, struct ethtool_fec_hist *hist)
+#else
+#define SIM_FEC_OP(name, ...) name(__VA_ARGS__)
 #endif
 
 /* Linux 6.15 brought both the netdev instance lock and new counter ops. */

@@ -99,7 +99,7 @@ static const struct {
 	OPTION(port_takes_rtnl), OPTION(private_stats),
 	OPTION(failure_freezes), OPTION(max_sets), OPTION(query),
 	OPTION(query_sl), OPTION(query_label), OPTION(own_classes),
-	OPTION(qp_mrs), OPTION(firmware_dcbx),
+	OPTION(qp_mrs), OPTION(firmware_dcbx), OPTION(link_errors),
 };
 
 /* option NAME VALUE */

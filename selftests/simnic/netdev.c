@@ -93,6 +93,33 @@ static void sim_get_pause_stats(struct net_device *dev,
 	stats->tx_pause_frames = sim_first(nic, SIM_LIST_PAUSE)[1].latched;
 }
 
+static u64 link_errors(struct net_device *dev, u64 times)
+{
+	struct simnic *nic = netdev_priv(dev);
+
+	return times * nic->opt.link_errors ?: ETHTOOL_STAT_NOT_SET;
+}
+
+static void sim_get_eth_mac_stats(struct net_device *dev,
+				  struct ethtool_eth_mac_stats *stats)
+{
+	stats->FrameCheckSequenceErrors = link_errors(dev, 1);
+}
+
+static void sim_get_eth_phy_stats(struct net_device *dev,
+				  struct ethtool_eth_phy_stats *stats)
+{
+	stats->SymbolErrorDuringCarrier = link_errors(dev, 2);
+}
+
+static void SIM_FEC_OP(sim_get_fec_stats, struct net_device *dev,
+		       struct ethtool_fec_stats *stats)
+{
+	stats->uncorrectable_blocks.lanes[0] = link_errors(dev, 3);
+	stats->uncorrectable_blocks.lanes[1] = link_errors(dev, 4);
+	stats->corrected_bits.total = link_errors(dev, 1000);
+}
+
 static void sim_get_pauseparam(struct net_device *dev,
 			       struct ethtool_pauseparam *pause)
 {
@@ -161,6 +188,9 @@ static int sim_get_link_ksettings(struct net_device *dev,
 	settings->base.speed = netif_carrier_ok(dev) ? nic->opt.speed :
 						       SPEED_UNKNOWN;
 	settings->base.duplex = DUPLEX_FULL;
+	ethtool_link_ksettings_add_link_mode(settings, supported, Autoneg);
+	ethtool_link_ksettings_add_link_mode(settings, supported,
+					     400000baseCR8_Full);
 	return sim_firmware(nic, SIM_LINK_SETTINGS);
 }
 
@@ -174,6 +204,9 @@ static const struct ethtool_ops sim_ethtool_ops = {
 	.get_pauseparam = sim_get_pauseparam,
 	.set_pauseparam = sim_set_pauseparam,
 	.get_pause_stats = sim_get_pause_stats,
+	.get_eth_mac_stats = sim_get_eth_mac_stats,
+	.get_eth_phy_stats = sim_get_eth_phy_stats,
+	.get_fec_stats = sim_get_fec_stats,
 	.get_tunable = sim_get_tunable,
 	.set_tunable = sim_set_tunable,
 };

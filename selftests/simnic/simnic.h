@@ -98,6 +98,7 @@ struct sim_options {
 	u32 dcb;
 	u32 dcb_cached;		/* dcbnl shows what ethtool last read */
 	u32 firmware_dcbx;	/* dcbnl keeps its first PFC mask, as on bnxt */
+	u32 link_errors;	/* if set, standard statistics are multiples */
 	u32 own_classes;	/* if set, other priorities share class 0 */
 	u32 pfc;
 	u32 flip_pfc;		/* flipped after the next count of names */

@@ -64,18 +64,23 @@ static int read_stats(struct net_device *dev, struct rocetel_netdev_reading *r)
 	return 0;
 }
 
-static void read_pause_counts(struct net_device *dev, u64 *counts)
+static void read_speeds(struct net_device *dev,
+			struct rocetel_netdev_reading *r)
 {
-	struct ethtool_pause_stats stats = {
-		.tx_pause_frames = ETHTOOL_STAT_NOT_SET,
-		.rx_pause_frames = ETHTOOL_STAT_NOT_SET,
-	};
+	struct ethtool_link_ksettings link = {};
+	unsigned int mode;
 
-	if (!dev->ethtool_ops->get_pause_stats)
+	if (dev->ethtool_ops->get_link_ksettings(dev, &link))
 		return;
-	dev->ethtool_ops->get_pause_stats(dev, &stats);
-	counts[ROCETEL_DIRECTION_RX] = stats.rx_pause_frames;
-	counts[ROCETEL_DIRECTION_TX] = stats.tx_pause_frames;
+	if (link.base.speed != (u32)SPEED_UNKNOWN)
+		r->speed_mbps = link.base.speed;
+	r->max_mbps = 0;
+	for_each_set_bit(mode, link.link_modes.supported,
+			 __ETHTOOL_LINK_MODE_MASK_NBITS) {
+		ethtool_params_from_link_mode(&link, mode);
+		if (link.base.speed != (u32)SPEED_UNKNOWN)
+			r->max_mbps = max(r->max_mbps, link.base.speed);
+	}
 }
 
 static void read_ethtool_settings(struct net_device *dev,
@@ -83,7 +88,6 @@ static void read_ethtool_settings(struct net_device *dev,
 {
 	struct ethtool_pauseparam pause = { ETHTOOL_GPAUSEPARAM };
 	const struct ethtool_ops *ops = dev->ethtool_ops;
-	struct ethtool_link_ksettings link = {};
 	const struct ethtool_tunable watchdog = {
 		.cmd = ETHTOOL_GTUNABLE,
 		.id = ETHTOOL_PFC_PREVENTION_TOUT,
@@ -92,10 +96,8 @@ static void read_ethtool_settings(struct net_device *dev,
 	};
 	u16 value = 0;
 
-	if (r->want_speed && ops->get_link_ksettings &&
-	    !ops->get_link_ksettings(dev, &link) &&
-	    link.base.speed != (u32)SPEED_UNKNOWN)
-		r->speed_mbps = link.base.speed;
+	if (r->want_speed && ops->get_link_ksettings)
+		read_speeds(dev, r);
 	if (ops->get_pauseparam) {
 		ops->get_pauseparam(dev, &pause);
 		r->settings.rx_link_pause = !!pause.rx_pause;
@@ -124,6 +126,7 @@ static void read_driver(struct net_device *dev,
 		strscpy(info->bus_info, dev_name(parent),
 			sizeof(info->bus_info));
 	info->driver[sizeof(info->driver) - 1] = '\0';
+	info->fw_version[sizeof(info->fw_version) - 1] = '\0';
 	info->bus_info[sizeof(info->bus_info) - 1] = '\0';
 	r->vendor = rocetel_eth_vendor(info->driver);
 }
@@ -141,9 +144,11 @@ static int read_ethtool(struct net_device *dev,
 		read_driver(dev, r);
 	err = r->want_stats ? read_stats(dev, r) : 0;
 	if (!err && r->want_pause_counts)
-		read_pause_counts(dev, r->pause_counts);
-	if (!err && r->want_settings)
+		rocetel_read_pause_counts(dev, r->pause_counts);
+	if (!err && r->want_settings) {
 		read_ethtool_settings(dev, r);
+		rocetel_read_link_counts(dev, r);
+	}
 	if (ops->complete)
 		ops->complete(dev);
 	return err;
@@ -224,13 +229,13 @@ static void fill_dscp_table(struct rocetel_netdev_reading *r)
 	}
 }
 
-static bool may_ask_dcb(struct net_device *dev,
-			const struct rocetel_eth_vendor *vendor)
+void rocetel_read_dcbx(struct net_device *dev,
+		       struct rocetel_settings *settings)
 {
 	const struct dcbnl_rtnl_ops *ops = dev->dcbnl_ops;
 
-	return !(vendor->flags & ETH_KEEPS_FIRST_DCB) ||
-	       (ops->getdcbx && ops->getdcbx(dev) & DCB_CAP_DCBX_HOST);
+	if (ops && ops->getdcbx)
+		settings->host_dcbx = !!(ops->getdcbx(dev) & DCB_CAP_DCBX_HOST);
 }
 
 /* dcbnl runs under RTNL alone, and a driver may take its own lock within. */
@@ -240,8 +245,10 @@ static void read_dcb(struct net_device *dev, struct rocetel_netdev_reading *r)
 
 	if (r->want_settings)
 		read_dscp_table(dev, &r->settings);
-	if ((!r->want_settings && !r->want_pfc_counts) ||
-	    !may_ask_dcb(dev, r->vendor))
+	if (!r->want_settings && !r->want_pfc_counts)
+		return;
+	rocetel_read_dcbx(dev, &r->settings);
+	if (r->vendor->flags & ETH_KEEPS_FIRST_DCB && r->settings.host_dcbx < 1)
 		return;
 
 	classes = read_pfc(dev, r);
@@ -261,11 +268,8 @@ int rocetel_ethtool_read(struct net_device *dev,
 
 	ASSERT_RTNL();
 	r->has_settings = r->want_settings;
-	if (r->want_settings) {
-		rocetel_settings_clear(&r->settings);
-		r->speed_mbps = 0;
-		r->own_class = 0;
-	}
+	if (r->want_settings)
+		rocetel_reading_forget(r, dev);
 	memset(r->pfc_counts, 0xff, sizeof(r->pfc_counts));
 	memset(r->pause_counts, 0xff, sizeof(r->pause_counts));
 	r->count = 0;

@@ -6,7 +6,7 @@
 #include "model/status.h"
 #include "sources/netdev/netdev.h"
 
-/* One firmware command each. */
+/* One firmware command each, but two for each lossless priority's buffer. */
 enum step {
 	STEP_PAUSE,
 	STEP_PRIO,
@@ -16,13 +16,18 @@ enum step {
 	STEP_SPEED,
 	STEP_TRUST,
 	STEP_DSCP,
+	STEP_PHY,
+	STEP_BITS,
+	STEP_PCIE,
+	STEP_BUFFERS,
 	NR_STEPS,
 };
 
 #define PRIO_STEPS	GENMASK(STEP_MAC - 1, STEP_PRIO)
 #define PORT_STEPS	GENMASK(STEP_DISCARDS, STEP_PAUSE)
-#define SETTINGS_STEPS	GENMASK(STEP_DSCP, STEP_SPEED)
+#define SETTINGS_STEPS	GENMASK(STEP_BUFFERS, STEP_SPEED)
 #define MAX_RETRY_WAIT	64U
+#define PNAT_HOST_PORT	2
 
 /* Bits 0 to 7 stand for PFC on that priority. */
 #define IF_PFC		BIT(0)
@@ -115,8 +120,11 @@ struct mlx5_regs {
 	unsigned int retry_in;
 	unsigned int retry_wait;
 	unsigned int pause_state;
+	/* As last read. */
+	unsigned long lossless;
 	union {
 		u32 ppcnt[MLX5_ST_SZ_DW(ppcnt_reg)];
+		u32 mpcnt[MLX5_ST_SZ_DW(mpcnt_reg)];
 		u32 traffic[MLX5_ST_SZ_DW(query_vport_counter_out)];
 	} data;
 	struct field fields[NR_FIELDS];
@@ -166,15 +174,30 @@ struct mlx5_regs *rocetel_mlx5_open(struct net_device *dev)
 }
 
 /* Quietly, or a refusal would fill the kernel's log. */
+static int access(struct mlx5_regs *port, int size, u16 id)
+{
+	return port->nic.access_reg(port->nic.mdev, &port->data, size,
+				    &port->data, size, id, 0, 0, false);
+}
+
 #define read_register(port, type, id) ({				\
 	struct mlx5_regs *__port = (port);				\
 									\
 	BUILD_BUG_ON(MLX5_ST_SZ_BYTES(type) > sizeof(__port->data));	\
 	MLX5_SET(type, &__port->data, local_port, 1);			\
-	__port->nic.access_reg(__port->nic.mdev, &__port->data,		\
-			       MLX5_ST_SZ_BYTES(type), &__port->data,	\
-			       MLX5_ST_SZ_BYTES(type), id, 0, 0, false); \
+	access(__port, MLX5_ST_SZ_BYTES(type), id);			\
 })
+
+#define COUNT64(port, set, field) be64_to_cpup((void *)&(port)->data + \
+	MLX5_BYTE_OFF(ppcnt_reg, counter_set.set.field##_high))
+#define PHY(port, field) COUNT64(port, phys_layer_cntrs, field)
+
+static int read_group(struct mlx5_regs *port, u8 group, u8 prio)
+{
+	MLX5_SET(ppcnt_reg, &port->data, grp, group);
+	MLX5_SET(ppcnt_reg, &port->data, prio_tc, prio);
+	return read_register(port, ppcnt_reg, MLX5_REG_PPCNT);
+}
 
 static int read_pause(struct mlx5_regs *port, struct rocetel_settings *settings,
 		      bool has_dcb)
@@ -191,6 +214,7 @@ static int read_pause(struct mlx5_regs *port, struct rocetel_settings *settings,
 
 	port->pause_state = MLX5_GET(pfcc_reg, pfcc, pfctx) |
 			    MLX5_GET(pfcc_reg, pfcc, pfcrx);
+	port->lossless = port->pause_state;
 	if (settings->rx_link_pause || settings->tx_link_pause)
 		port->pause_state |= IF_LINK_PAUSE;
 	if (MLX5_CAP_PCAM_FEATURE(port->nic.mdev, pfcc_mask) &&
@@ -203,9 +227,18 @@ static int read_pause(struct mlx5_regs *port, struct rocetel_settings *settings,
 	return 0;
 }
 
-static int read_speed(struct mlx5_regs *port, u32 *speed_mbps)
+static u32 fastest(unsigned long modes, const u16 *speeds)
 {
-	u32 old_mode, new_mode, speed = 0;
+	u16 speed = 0;
+	int mode;
+
+	for_each_set_bit(mode, &modes, ARRAY_SIZE(old_speeds))
+		speed = max(speed, speeds[mode]);
+	return 100 * speed;
+}
+
+static int read_speed(struct mlx5_regs *port, struct rocetel_netdev_reading *r)
+{
 	void *ptys = &port->data;
 	int err;
 
@@ -213,13 +246,101 @@ static int read_speed(struct mlx5_regs *port, u32 *speed_mbps)
 	err = read_register(port, ptys_reg, MLX5_REG_PTYS);
 	if (err)
 		return err;
-	old_mode = MLX5_GET(ptys_reg, ptys, eth_proto_oper);
-	new_mode = MLX5_GET(ptys_reg, ptys, ext_eth_proto_oper);
-	if (new_mode)
-		speed = new_speeds[__ffs(new_mode)];
-	else if (old_mode)
-		speed = old_speeds[__ffs(old_mode)];
-	*speed_mbps = 100 * (speed ?: MLX5_GET(ptys_reg, ptys, data_rate_oper));
+	r->speed_mbps =
+		fastest(MLX5_GET(ptys_reg, ptys, ext_eth_proto_oper),
+			new_speeds) ?:
+		fastest(MLX5_GET(ptys_reg, ptys, eth_proto_oper), old_speeds) ?:
+		100 * MLX5_GET(ptys_reg, ptys, data_rate_oper);
+	r->max_mbps =
+		fastest(MLX5_GET(ptys_reg, ptys, ext_eth_proto_capability),
+			new_speeds) ?:
+		fastest(MLX5_GET(ptys_reg, ptys, eth_proto_capability),
+			old_speeds);
+	return 0;
+}
+
+/* Only the kind of FEC that is in use counts, so the kinds can be added. */
+static int read_phy(struct mlx5_regs *port, u64 *slow)
+{
+	int err = read_group(port, MLX5_PHYSICAL_LAYER_COUNTERS_GROUP, 0);
+
+	if (err)
+		return err;
+	slow[SLOW_LINK_DOWNS] =
+		MLX5_GET(ppcnt_reg, &port->data,
+			 counter_set.phys_layer_cntrs.link_down_events);
+	slow[SLOW_UNCORRECTABLE] =
+		PHY(port, rs_fec_uncorrectable_blocks) +
+		PHY(port, fc_fec_uncorrectable_blocks_lane0) +
+		PHY(port, fc_fec_uncorrectable_blocks_lane1) +
+		PHY(port, fc_fec_uncorrectable_blocks_lane2) +
+		PHY(port, fc_fec_uncorrectable_blocks_lane3);
+	return 0;
+}
+
+static int read_bits(struct mlx5_regs *port, u64 *slow)
+{
+	int err = read_group(port, MLX5_PHYSICAL_LAYER_STATISTICAL_GROUP, 0);
+
+	if (err)
+		return err;
+	slow[SLOW_SYMBOL_ERRORS] =
+		COUNT64(port, phys_layer_statistical_cntrs, phy_symbol_errors);
+	slow[SLOW_CORRECTED_BITS] =
+		COUNT64(port, phys_layer_statistical_cntrs, phy_corrected_bits);
+	return 0;
+}
+
+static int read_pcie(struct mlx5_regs *port, u64 *slow)
+{
+	void *set = MLX5_ADDR_OF(mpcnt_reg, &port->data, counter_set);
+	int err;
+
+	MLX5_SET(mpcnt_reg, &port->data, grp,
+		 MLX5_PCIE_PERFORMANCE_COUNTERS_GROUP);
+	err = access(port, MLX5_ST_SZ_BYTES(mpcnt_reg), MLX5_REG_MPCNT);
+	if (err)
+		return err;
+	slow[SLOW_READ_STALLS] = MLX5_GET(pcie_perf_cntrs_grp_data_layout, set,
+					  outbound_stalled_reads_events);
+	slow[SLOW_WRITE_STALLS] = MLX5_GET(pcie_perf_cntrs_grp_data_layout, set,
+					   outbound_stalled_writes_events);
+	return 0;
+}
+
+static int read_host_buffer(struct mlx5_regs *port, u8 group, u8 prio)
+{
+	memset(&port->data, 0, sizeof(port->data));
+	MLX5_SET(ppcnt_reg, &port->data, pnat, PNAT_HOST_PORT);
+	return read_group(port, group, prio);
+}
+
+/* The sum of ethtool's rx_prio#_buf_discard and rx_prio#_cong_discard. */
+static int read_buffers(struct mlx5_regs *port,
+			struct rocetel_netdev_reading *r)
+{
+	int prio, err;
+	u64 full;
+
+	for_each_set_bit(prio, &port->lossless, ROCETEL_PRIOS) {
+		err = read_host_buffer(port,
+				       MLX5_PER_TRAFFIC_CLASS_COUNTERS_GROUP,
+				       prio);
+		if (err)
+			return err;
+		rocetel_poll_call_done(r->poller);
+		full = COUNT64(port, eth_per_tc_prio_grp_data_layout,
+			       no_buffer_discard_uc);
+		err = read_host_buffer(port,
+				       MLX5_PER_TRAFFIC_CLASS_CONGESTION_GROUP,
+				       prio);
+		if (err)
+			return err;
+		rocetel_poll_call_done(r->poller);
+		r->slow[SLOW_BUFFER_DISCARDS + prio] = full +
+			COUNT64(port, eth_per_tc_congest_prio_grp_data_layout,
+				wred_discard);
+	}
 	return 0;
 }
 
@@ -247,29 +368,27 @@ static int read_dscp(struct mlx5_regs *port, struct rocetel_settings *settings)
 	return err;
 }
 
-static int read_counters(struct mlx5_regs *port, enum step step)
+static int read_counters(struct mlx5_regs *port, enum step step,
+			 struct rocetel_netdev_reading *r)
 {
 	const struct field *fields = port->fields;
 	void *data = &port->data;
 	int err, i;
 
-	if (step == STEP_TRAFFIC) {
+	if (step == STEP_TRAFFIC)
 		err = port->nic.query_traffic(port->nic.mdev, 0, 0, 1, data);
-	} else {
-		if (step == STEP_MAC) {
-			MLX5_SET(ppcnt_reg, data, grp,
-				 MLX5_IEEE_802_3_COUNTERS_GROUP);
-		} else if (step == STEP_DISCARDS) {
-			MLX5_SET(ppcnt_reg, data, grp,
-				 MLX5_RFC_2863_COUNTERS_GROUP);
-		} else {
-			MLX5_SET(ppcnt_reg, data, grp,
-				 MLX5_PER_PRIORITY_COUNTERS_GROUP);
-			MLX5_SET(ppcnt_reg, data, prio_tc, step - STEP_PRIO);
-		}
-		err = read_register(port, ppcnt_reg, MLX5_REG_PPCNT);
-	}
+	else if (step == STEP_MAC)
+		err = read_group(port, MLX5_IEEE_802_3_COUNTERS_GROUP, 0);
+	else if (step == STEP_DISCARDS)
+		err = read_group(port, MLX5_RFC_2863_COUNTERS_GROUP, 0);
+	else
+		err = read_group(port, MLX5_PER_PRIORITY_COUNTERS_GROUP,
+				 step - STEP_PRIO);
 
+	if (!err && step == STEP_MAC && r->want_settings)
+		r->slow[SLOW_CRC_ERRORS] =
+			COUNT64(port, eth_802_3_cntrs_grp_data_layout,
+				a_frame_check_sequence_errors);
 	for (i = 0; !err && i < NR_FIELDS; i++)
 		if (fields[i].step == step)
 			port->values[i] =
@@ -287,14 +406,22 @@ static int run_step(struct mlx5_regs *port, enum step step,
 	case STEP_PAUSE:
 		return read_pause(port, &r->settings, dev->dcbnl_ops);
 	case STEP_SPEED:
-		return read_speed(port, &r->speed_mbps);
+		return read_speed(port, r);
 	case STEP_TRUST:
 		return read_trust(port, &r->settings);
 	case STEP_DSCP:
 		return r->settings.trust == ROCETEL_TRUST_DSCP ?
 			read_dscp(port, &r->settings) : 0;
+	case STEP_PHY:
+		return read_phy(port, r->slow);
+	case STEP_BITS:
+		return read_bits(port, r->slow);
+	case STEP_PCIE:
+		return read_pcie(port, r->slow);
+	case STEP_BUFFERS:
+		return read_buffers(port, r);
 	default:
-		return read_counters(port, step);
+		return read_counters(port, step, r);
 	}
 }
 
@@ -311,6 +438,17 @@ static unsigned long steps_of(struct mlx5_core_dev *mdev,
 	if (dev->dcbnl_ops && MLX5_CAP_GEN(mdev, qcam_reg) &&
 	    MLX5_CAP_QCAM_REG(mdev, qpts) && MLX5_CAP_QCAM_REG(mdev, qpdpm))
 		steps |= BIT(STEP_TRUST) | BIT(STEP_DSCP);
+	if (!dev->dcbnl_ops || !(steps & PORT_STEPS))
+		return steps;
+
+	steps |= BIT(STEP_PHY);
+	if (MLX5_CAP_PCAM_FEATURE(mdev, ppcnt_statistical_group))
+		steps |= BIT(STEP_BITS);
+	if (MLX5_CAP_MCAM_FEATURE(mdev, pcie_performance_group) &&
+	    MLX5_CAP_MCAM_FEATURE(mdev, pcie_outbound_stalled))
+		steps |= BIT(STEP_PCIE);
+	if (MLX5_CAP_GEN(mdev, sbcam_reg))
+		steps |= BIT(STEP_BUFFERS);
 	return steps;
 }
 
@@ -389,8 +527,9 @@ static int read_port(struct mlx5_regs *port, struct net_device *dev,
 	port->pause_state = 0;
 	port->refused &= steps;
 	if (r->want_settings) {
-		rocetel_settings_clear(&r->settings);
-		r->speed_mbps = 0;
+		rocetel_reading_forget(r, dev);
+		/* The driver's op only returns a field, so needs no RTNL. */
+		rocetel_read_dcbx(dev, &r->settings);
 		if (dev->dcbnl_ops && !(steps & BIT(STEP_TRUST)))
 			r->settings.trust = ROCETEL_TRUST_PCP;
 		err = retry_refused(port, dev, r);

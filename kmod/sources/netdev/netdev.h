@@ -5,6 +5,22 @@
 
 #include "sources/stats.h"
 
+/* After the frames of each direction, among the standard pause counts. */
+#define PAUSE_STORMS ROCETEL_DIRECTIONS
+
+/* The counts that are read with the settings. */
+enum {
+	SLOW_CRC_ERRORS,
+	SLOW_SYMBOL_ERRORS,
+	SLOW_CORRECTED_BITS,
+	SLOW_UNCORRECTABLE,
+	SLOW_LINK_DOWNS,
+	SLOW_READ_STALLS,
+	SLOW_WRITE_STALLS,
+	SLOW_BUFFER_DISCARDS,
+	NR_SLOW = SLOW_BUFFER_DISCARDS + ROCETEL_PRIOS,
+};
+
 struct rocetel_netdev_reading {
 	/* What to read. */
 	bool want_driver;
@@ -17,15 +33,19 @@ struct rocetel_netdev_reading {
 	struct rocetel_poller *poller;
 
 	struct ethtool_drvinfo driver;
-	/* These three stay as they were when last read. */
+	/* These five stay as they were when last read. */
 	struct rocetel_settings settings;
 	u32 speed_mbps;
+	u32 max_mbps;
+	u64 slow[NR_SLOW];
 	u8 own_class;
 	bool has_settings;
+	/* The link's speed when the driver last had no FEC counts to give. */
+	u32 no_fec_at;
 	/* DSCPs that have had an entry since the table was last empty. */
 	u64 dscps_given;
 	u64 pfc_counts[ROCETEL_DIRECTIONS * ROCETEL_PRIOS];
-	u64 pause_counts[ROCETEL_DIRECTIONS];
+	u64 pause_counts[PAUSE_STORMS + 1];
 	/* When @values were read. */
 	u64 time;
 	unsigned int count;
@@ -34,6 +54,25 @@ struct rocetel_netdev_reading {
 	/* To be freed once the reading has been taken in. */
 	void *buffer;
 };
+
+/* Before the settings, and all that comes with them, are read anew. */
+static inline void rocetel_reading_forget(struct rocetel_netdev_reading *r,
+					  const struct net_device *dev)
+{
+	rocetel_settings_clear(&r->settings);
+	r->settings.mtu = READ_ONCE(dev->mtu);
+	r->speed_mbps = 0;
+	r->own_class = 0;
+	memset64(r->slow, ROCETEL_UNREADABLE, NR_SLOW);
+}
+
+void rocetel_read_dcbx(struct net_device *dev,
+		       struct rocetel_settings *settings);
+
+/* standard.c: the kernel's standard statistics, between begin and complete. */
+void rocetel_read_pause_counts(struct net_device *dev, u64 *counts);
+void rocetel_read_link_counts(struct net_device *dev,
+			      struct rocetel_netdev_reading *reading);
 
 /* Both reads return 0, a negative errno, or a ROCETEL_POLL_ code. */
 int rocetel_ethtool_read(struct net_device *dev,

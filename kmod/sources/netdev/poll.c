@@ -23,6 +23,7 @@ struct rocetel_eth {
 	struct rocetel_stats *stats;
 	struct rocetel_stats *pfc_counts;
 	struct rocetel_stats *pause_counts;
+	struct rocetel_stats *slow;
 	u32 names_hash;
 	unsigned int nr_names;
 	bool mapped;
@@ -35,8 +36,21 @@ struct rocetel_eth {
 };
 
 static const struct rocetel_stat pause_count_stats[] = {
-	{ "rx", CTR(RX_LINK_PAUSE_FRAMES) },
-	{ "tx", CTR(TX_LINK_PAUSE_FRAMES) },
+	[ROCETEL_DIRECTION_RX] = { "rx", CTR(RX_LINK_PAUSE_FRAMES) },
+	[ROCETEL_DIRECTION_TX] = { "tx", CTR(TX_LINK_PAUSE_FRAMES) },
+	[PAUSE_STORMS] = { "storms", CTR(PAUSE_STORM_ERRORS) },
+	{}
+};
+
+static const struct rocetel_stat slow_stats[] = {
+	[SLOW_CRC_ERRORS] = { "crc", CTR(RX_CRC_ERRORS) },
+	[SLOW_SYMBOL_ERRORS] = { "symbols", CTR(RX_SYMBOL_ERRORS) },
+	[SLOW_CORRECTED_BITS] = { "bits", CTR(FEC_CORRECTED_BITS) },
+	[SLOW_UNCORRECTABLE] = { "blocks", CTR(FEC_UNCORRECTABLE_BLOCKS) },
+	[SLOW_LINK_DOWNS] = { "downs", CTR(LINK_DOWN_EVENTS), STAT_32BIT },
+	[SLOW_READ_STALLS] = { "reads", CTR(PCIE_READ_STALLS), STAT_32BIT },
+	[SLOW_WRITE_STALLS] = { "writes", CTR(PCIE_WRITE_STALLS), STAT_32BIT },
+	[SLOW_BUFFER_DISCARDS] = { "discards_#", CTR(RX_BUFFER_DISCARDS) },
 	{}
 };
 
@@ -85,6 +99,9 @@ static const struct rocetel_eth_vendor *identify(struct net_device *dev,
 		if (strcasecmp(r->driver.bus_info, "N/A"))
 			strscpy(port->bus, r->driver.bus_info,
 				sizeof(port->bus));
+		if (strcasecmp(r->driver.fw_version, "N/A"))
+			strscpy(port->firmware, r->driver.fw_version,
+				sizeof(port->firmware));
 		port->table = vendor->name;
 		spin_unlock_irq(&port->lock);
 	}
@@ -114,6 +131,7 @@ static void eth_free(struct rocetel_eth *eth)
 	kfree(eth->stats);
 	kfree(eth->pfc_counts);
 	kfree(eth->pause_counts);
+	kfree(eth->slow);
 	kvfree(eth);
 }
 
@@ -130,7 +148,9 @@ static struct rocetel_eth *eth_new(const struct rocetel_eth_vendor *vendor)
 	eth->stats = rocetel_stats_new(vendor->stats, true);
 	eth->pfc_counts = rocetel_stats_new(vendor->dcb_stats, true);
 	eth->pause_counts = rocetel_stats_new(pause_count_stats, true);
-	if (!eth->stats || !eth->pfc_counts || !eth->pause_counts) {
+	eth->slow = rocetel_stats_new(slow_stats, true);
+	if (!eth->stats || !eth->pfc_counts || !eth->pause_counts ||
+	    !eth->slow) {
 		eth_free(eth);
 		return NULL;
 	}
@@ -140,9 +160,15 @@ static struct rocetel_eth *eth_new(const struct rocetel_eth_vendor *vendor)
 		rocetel_stats_map(eth->pfc_counts, name, i);
 		snprintf(name, sizeof(name), "requests_%d", i);
 		rocetel_stats_map(eth->pfc_counts, name, ROCETEL_PRIOS + i);
+		snprintf(name, sizeof(name), "discards_%d", i);
+		rocetel_stats_map(eth->slow, name, SLOW_BUFFER_DISCARDS + i);
 	}
-	rocetel_stats_map(eth->pause_counts, "rx", ROCETEL_DIRECTION_RX);
-	rocetel_stats_map(eth->pause_counts, "tx", ROCETEL_DIRECTION_TX);
+	for (i = 0; i <= PAUSE_STORMS; i++)
+		rocetel_stats_map(eth->pause_counts, pause_count_stats[i].name,
+				  i);
+	for (i = 0; i < SLOW_BUFFER_DISCARDS; i++)
+		rocetel_stats_map(eth->slow, slow_stats[i].name, i);
+	memset64(eth->reading.slow, ROCETEL_UNREADABLE, NR_SLOW);
 	return eth;
 }
 
@@ -347,6 +373,8 @@ static void measure(struct rocetel_port *port)
 		raw.values = r->pause_counts;
 		rocetel_stats_read(eth->pause_counts, &raw, totals);
 	}
+	raw.values = r->slow;
+	rocetel_stats_read(eth->slow, &raw, totals);
 	total_pfc_frames(totals, first);
 	for (i = 0; i <= ROCETEL_NO_PRIO; i++)
 		rocetel_totals_end(&totals[i]);
@@ -383,6 +411,8 @@ static void publish_counters(struct rocetel_port *port)
 	spin_lock_irq(&port->lock);
 	for (i = 0; i <= ROCETEL_NO_PRIO; i++)
 		port->hw[i] = totals[i].total;
+	if (port->eth->reading.want_settings)
+		port->slow_read_at = port->eth->reading.time;
 	spin_unlock_irq(&port->lock);
 
 	expose(port, totals);
@@ -408,6 +438,7 @@ static void publish_settings(struct rocetel_port *port)
 	*old = r->settings;
 	WRITE_ONCE(port->config.speed_mbps, r->speed_mbps);
 	WRITE_ONCE(port->highest_mbps, max(port->highest_mbps, r->speed_mbps));
+	port->max_mbps = r->max_mbps;
 	spin_unlock_irq(&port->lock);
 
 	if (changed && port->eth->settings_at)
@@ -447,13 +478,18 @@ static void inherit_dscp_table(struct rocetel_port *port)
 	rcu_read_unlock();
 }
 
+/* Corrected bits always rise, and are not read when the others are. */
 static bool any_increment(const struct rocetel_eth *eth)
 {
+	const struct rocetel_counters *delta;
 	int i;
 
-	for (i = 0; i <= ROCETEL_NO_PRIO; i++)
-		if (rocetel_counters_sum(&eth->totals[i].delta, ANY_COUNTER))
+	for (i = 0; i <= ROCETEL_NO_PRIO; i++) {
+		delta = &eth->totals[i].delta;
+		if (rocetel_counters_sum(delta, ANY_COUNTER) >
+		    rocetel_or_zero(delta, CTR(FEC_CORRECTED_BITS)))
 			return true;
+	}
 	return false;
 }
 
