@@ -498,6 +498,9 @@
 	X(ROCETEL_A_CARRIER_DOWNS, "carrier_downs", \
 	  UINT, NONE, 0, \
 	  "Times that the netdev lost its carrier, for any reason.") \
+	X(ROCETEL_A_PCI_ID, "pci_id", \
+	  STRING, NONE, 0, \
+	  "The NIC's PCI vendor and device, as in 15b3:1021.") \
 	X(ROCETEL_A_PCIE_SPEED_MTS, "pcie_speed_mts", \
 	  U32, NONE, 0, \
 	  "Megatransfers a second on the narrowest PCIe link above the NIC.") \

@@ -610,6 +610,9 @@ attribute-sets:
       - name: carrier-downs
         type: uint
         doc: Times that the netdev lost its carrier, for any reason.
+      - name: pci-id
+        type: string
+        doc: The NIC's PCI vendor and device, as in 15b3:1021.
       - name: pcie-speed-mts
         type: u32
         doc: Megatransfers a second on the narrowest PCIe link above the NIC.
