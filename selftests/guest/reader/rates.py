@@ -9,6 +9,7 @@ from lib import (ROCETEL, check, cmd, eq, frames, load, main, rocetel, row,
                  wait_until)
 from lib.fabric import Pair
 from lib.mlx5 import Mlx5
+from lib.monitor import Monitor
 
 
 def start(**rates):
@@ -64,6 +65,19 @@ def test_a_stretched_poller_gives_true_rates():
                                      for rate in rates), rates)
         values = [one["hw"][counter] for one in rows]
         check(len(set(values)) < len(values), "it was not stretched")
+
+
+def test_a_stretched_poller_raises_events():
+    """Spread over so long a reading, neither burst reaches its threshold."""
+    nic, _ = start()
+    monitor = Monitor()
+    nic.command_delay(10000)
+    wait_until(lambda: rdma_poller()["interval_ms"] > 5000, "a stretch",
+               timeout=90)
+    nic.add(rx_seq_naks=3, rx_cnp_packets=4000)
+    for kind, count in ("packet-loss", 3), ("cnp-surge", 4000):
+        event, = wait_until(lambda: monitor.events(kind), kind, timeout=90)
+        check(event["count"] == count and event["span_us"] > 4 * 10**6, event)
 
 
 def test_a_healthy_port_always_has_rates():
