@@ -8,7 +8,7 @@ from .ktap import eq, wait_until
 from .mlx5 import Mlx5
 from .oracle import Key, expected
 from .polls import port
-from .process import read
+from .process import cmd_json, read
 from .reader import rocetel
 from .simnic import SimNic, ethtool_stats, rdma_stats
 from .simnic_profiles import List
@@ -28,6 +28,10 @@ def wanted(nic: Nic) -> dict[Key, int]:
     parts = expected(nic.driver, ethtool_stats(nic.name),
                      rdma_stats(nic.link) if listed else {})
     want = {key: sum(names.values()) for key, names in parts.items()}
+    if isinstance(nic, Mlx5) and (None, "fec_corrected_bits") in want:
+        fec, = cmd_json(f"ethtool --json -I --show-fec {nic.name}")
+        want[None, "fec_uncorrectable_blocks"] = (
+            fec["statistics"]["uncorrectable_blocks"]["total"])
     if nic.driver == "bnxt_en":
         # The other priorities only repeat the queue that they share.
         want = {(number, name): value for (number, name), value in want.items()

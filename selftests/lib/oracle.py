@@ -37,6 +37,13 @@ MLX5 = stats(List.ETHTOOL, """
     {d}_pause_ctrl_phy=%s {d}_global_pause_duration={d}_link_pause_us
     tx_pause_storm_warning_events=pause_storm_warnings
     tx_pause_storm_error_events=pause_storm_errors
+    rx_crc_errors_phy=rx_crc_errors rx_pcs_symbol_err_phy=rx_symbol_errors
+    rx_corrected_bits_phy=fec_corrected_bits
+    link_down_events_phy=link_down_events
+    outbound_pci_stalled_rd_events=pcie_read_stalls
+    outbound_pci_stalled_wr_events=pcie_write_stalls
+    rx_prio{p}_buf_discard=rx_buffer_discards
+    rx_prio{p}_cong_discard=rx_buffer_discards:congestion
     """ % (PFC, LINK)) + stats(List.PORT, """
     out_of_buffer=rx_out_of_buffer out_of_sequence=rx_out_of_sequence
     duplicate_request=rx_duplicates rnr_nak_retry_err=rx_rnr_naks
@@ -44,6 +51,12 @@ MLX5 = stats(List.ETHTOOL, """
     local_ack_timeout_err=ack_timeouts roce_slow_restart_cnps=slow_restart_cnps
     req_transport_retries_exceeded=retries_exceeded
     req_rnr_retries_exceeded=rnr_retries_exceeded
+    req_remote_invalid_request=remote_invalid_requests
+    req_remote_access_errors=remote_access_errors
+    resp_remote_access_errors=refused_requests
+    resp_local_length_error=refused_requests:length
+    req_cqe_error=send_errors req_cqe_flush_error=send_flushes
+    roce_adp_retrans=adaptive_retransmits
     rp_cnp_ignored=rx_cnp_ignored rp_cnp_handled=rx_cnp_packets
     np_ecn_marked_roce_packets=rx_ce_packets np_cnp_sent=tx_cnp_packets
     rx_icrc_encapsulated=rx_icrc_errors""")
@@ -67,7 +80,8 @@ def _known_stats(driver: str) -> list[Stat]:
 def _counters(stat: Stat) -> Iterable[str]:
     if not counter_of(stat.events[0]).endswith("_"):
         yield counter_of(stat.events[0])
-    if stat.events[0][2:] == "_xoff_frames" and len(stat.events) == 1:
+    if stat.events in (["rx_xoff_frames"], ["tx_xoff_frames"],
+                       ["rnr_retries_exceeded"]):
         yield stat.events[0]
 
 
@@ -80,6 +94,10 @@ def expected(driver: str, ethtool: Mapping[str, int],
     for stat in _known_stats(driver):
         event = stat.prio, stat.events[0]
         if stat.name not in shown.get(stat.list, ()) or event in counted:
+            continue
+        # These are read only for a lossless priority.
+        if (event[1].startswith("rx_buffer_discards") and
+                f"rx_prio{stat.prio}_pause" not in ethtool):
             continue
         counted.add(event)
         for counter in _counters(stat):

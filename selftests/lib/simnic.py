@@ -36,7 +36,7 @@ EVENTS = {event.replace("{d}", way) for way in ("rx", "tx") for event in """
     rx_ce_packets {d}_cnp_packets rx_cnp_ignored slow_restart_cnps
     rx_discards rx_out_of_buffer rx_icrc_errors rx_out_of_sequence {d}_seq_naks
     rx_implied_naks {d}_rnr_naks rx_duplicates tx_retransmit_packets
-    tx_retransmit_bytes
+    tx_retransmit_bytes remote_invalid_requests remote_access_errors
     ack_timeouts retries_exceeded rnr_retries_exceeded""".split()}
 MS = 1000000
 

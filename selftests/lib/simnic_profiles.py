@@ -108,10 +108,14 @@ def bnxt_rdma_stats(kernel: Version) -> list[Stat]:
             duplicate_request=rx_duplicates out_of_sequence=rx_out_of_sequence
             out_of_buffer=rx_out_of_buffer np_cnp_pkts=tx_cnp_packets
             rp_cnp_handled=rx_cnp_packets+rx_cnp_ignored
+            req_remote_invalid_request=remote_invalid_requests
+            req_remote_access_errors=remote_access_errors
             np_ecn_marked_roce_packets=rx_ce_packets""")
     words += """active_qps to_retransmits=ack_timeouts
         seq_err_naks_rcvd=rx_seq_naks rnr_naks_rcvd=rx_rnr_naks
         missing_resp=rx_implied_naks dup_req=rx_duplicates
+        remote_invalid_req_err=remote_invalid_requests
+        remote_access_err=remote_access_errors
         oos_drop_count=rx_out_of_sequence rx_out_of_buffer=rx_out_of_buffer """
     if kernel >= (6, 12):
         words += """watermark_qps tx_cnp_pkts=tx_cnp_packets

@@ -89,7 +89,9 @@ static const struct field fields[] = {
 	SET(local_ack_timeout_err), SET(req_transport_retries_exceeded),
 	SET(roce_adp_retrans),
 	SET(roce_adp_retrans_to), SET(roce_slow_restart_cnps),
-	SET(req_cqe_error), SET(resp_cqe_error),
+	SET(req_cqe_error), SET(resp_cqe_error), SET(req_cqe_flush_error),
+	SET(req_remote_invalid_request), SET(req_remote_access_errors),
+	SET(resp_remote_access_errors), SET(resp_local_length_error),
 	/* Linux 6.1 has no name for this one. */
 	{ "q.req_rnr_retries_exceeded", Q, 0,
 	  AT(query_q_counter_out, resp_local_length_error) - 64, 32 },

@@ -65,6 +65,16 @@ def test_healthy() -> None:
     save()
 
 
+def test_rails() -> None:
+    """An idle span, which host/incidents.py fills in."""
+    for index in range(8):
+        nic = idle(f"ens{index}np0", link=f"mlx5_{index}", speed=400000)
+        cmd(f"ip link set {nic.name} mtu 4200")
+        nic.qps(2, job=nic.job("train"))
+    start()
+    save("for 5")
+
+
 def test_classes() -> None:
     busy("lossy", prio=0, tclass=2)
     busy("overridden", tclass=2).rate(0, tx_eth_packets=PACKETS)

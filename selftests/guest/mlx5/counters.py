@@ -3,8 +3,9 @@
 # also: 6.1:every_counter sanitizer:every_counter
 # check: every_counter
 import itertools
+import re
 
-from lib import check, cmd, eq, load, main, rocetel, row
+from lib import ROOT, check, cmd, eq, load, main, read, rocetel, row
 from lib.agreement import agrees, column, distinct, manual
 from lib.mlx5 import Mlx5, load_drivers
 from lib.mlx5_firmware import FIELDS, place
@@ -12,10 +13,18 @@ from lib.polls import counters, next_reads, poller, port, prio
 from lib.simnic import RUNNING
 
 WRAP = 1 << 32
-# Neighbours of the fields that are wanted, which a slip would read instead.
-OTHERS = ["ieee.a_frame_check_sequence_errors", "tc.no_buffer_discard_uc",
-          "tc.wred_discard", "tc.ecn_marked_tc", "q.roce_adp_retrans",
-          "q.roce_adp_retrans_to", "q.req_cqe_error", "q.resp_cqe_error",
+NICS = read(f"{ROOT}/Documentation/nics.rst")
+# Fields with no event, and neighbours of them, which a slip would read instead.
+OTHERS = [*"""ieee.a_frame_check_sequence_errors tc.no_buffer_discard_uc
+          ieee.a_symbol_error_during_carrier tc.wred_discard tc.ecn_marked_tc
+          phy.link_down_events phy.rs_fec_corrected_blocks phy.phy_symbol_errors
+          phy.rs_fec_uncorrectable_blocks phy.phy_corrected_bits
+          phy.phy_received_bits pcie.outbound_stalled_writes
+          pcie.outbound_stalled_reads_events pcie.outbound_stalled_writes_events
+          q.roce_adp_retrans q.roce_adp_retrans_to q.req_cqe_error
+          q.resp_cqe_error q.req_cqe_flush_error q.req_remote_invalid_request
+          q.req_remote_access_errors q.resp_remote_access_errors
+          q.resp_local_length_error""".split(),
           *(f"vport.{way}_ib_multicast.{unit}" for unit in ("packets", "octets")
             for way in ("received", "transmitted"))]
 PLACES = sorted({place(field, number) for number in range(8)
@@ -34,8 +43,11 @@ def test_every_counter():
     first = agrees(nic)
     check(all(first.values()), f"a field was left at 0: {first}")
     listed = manual()["mlx5"]
+    listed |= {name: "p" if name == "rx_buffer_discards" else "t"
+               for name in re.findall(r"``(\w+)``", re.search(
+                   "mlx5 alone.*?may give", NICS, re.S)[0])}
     if RUNNING < (6, 12):
-        del listed["retries_exceeded"]
+        del listed["retries_exceeded"], listed["rnr_retries_exceeded"]
     eq(column(first), listed, "the manual's column")
     eq(poller(nic, "netdev").get("unmapped", []), [], "unmapped names")
 
