@@ -89,11 +89,19 @@ static inline void rocetel_get_fec_stats(struct net_device *dev,
 #endif
 }
 
+/* Asks the driver, and returns its count of storms. */
+static inline u64 rocetel_get_pause_stats(struct net_device *dev,
+					  struct ethtool_pause_stats *stats)
+{
 #ifdef HAVE_PAUSE_STORM_EVENTS
-#define rocetel_pause_storms(stats, otherwise) (&(stats)->tx_pause_storm_events)
+	stats->tx_pause_storm_events = ETHTOOL_STAT_NOT_SET;
+	dev->ethtool_ops->get_pause_stats(dev, stats);
+	return stats->tx_pause_storm_events;
 #else
-#define rocetel_pause_storms(stats, otherwise) (otherwise)
+	dev->ethtool_ops->get_pause_stats(dev, stats);
+	return ETHTOOL_STAT_NOT_SET;
 #endif
+}
 
 /* Keeps a variable from being zeroed on each call. */
 #ifndef __uninitialized

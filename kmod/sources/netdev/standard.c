@@ -13,15 +13,12 @@ void rocetel_read_pause_counts(struct net_device *dev, u64 *counts)
 		.tx_pause_frames = ETHTOOL_STAT_NOT_SET,
 		.rx_pause_frames = ETHTOOL_STAT_NOT_SET,
 	};
-	u64 *storms = rocetel_pause_storms(&stats, &counts[PAUSE_STORMS]);
 
 	if (!dev->ethtool_ops->get_pause_stats)
 		return;
-	*storms = ETHTOOL_STAT_NOT_SET;
-	dev->ethtool_ops->get_pause_stats(dev, &stats);
+	counts[PAUSE_STORMS] = rocetel_get_pause_stats(dev, &stats);
 	counts[ROCETEL_DIRECTION_RX] = stats.rx_pause_frames;
 	counts[ROCETEL_DIRECTION_TX] = stats.tx_pause_frames;
-	counts[PAUSE_STORMS] = *storms;
 }
 
 /* A driver fills either the lanes or the total. */
