@@ -2,7 +2,7 @@
 # The reader proper is lib, model, input, format and cmd. Each tool adds its
 # folders under cmd and analysis. "make TOOLS=" builds the reader alone.
 
-TOOLS ?= doctor ecmp history monitor serve top track
+TOOLS ?= doctor ecmp history monitor serve top track why
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -MMD -MP

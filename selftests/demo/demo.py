@@ -4,6 +4,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 
 from lib import frames, load, rocetel, wait_until, write
@@ -23,8 +24,9 @@ def step(text: str) -> None:
 
 def show(command: str) -> None:
     print(f"\n$ {command}", flush=True)
-    # The status of doctor is its verdict.
-    subprocess.run(command.split(), check="doctor" not in command)
+    # The status of doctor and why is their verdict.
+    words = command.split()
+    subprocess.run(words, check=not {"doctor", "why"} & set(words))
 
 
 def fabric_host() -> Mlx5:
@@ -89,10 +91,37 @@ def soft_roce() -> None:
     show("rocetel doctor for 3")
 
 
+def dying_job() -> tuple[Mlx5, int, str]:
+    """Returns the NIC, the QP that failed, and the job's log."""
+    step("Last, a job on a ConnectX port dies in a pause storm of 3 seconds")
+    nic = Mlx5(name="ens2np0")
+    job = nic.job("finetune")
+    qpns = [*nic.qps(1, job=job, dst="10.55.0.9"), *nic.qps(1, job=job)]
+    counters(lambda: port(nic), retries_exceeded=0, rx_pause_frames=0)
+    nic.pause(ms=3000)
+    wait_until(lambda: len(rocetel(f"events pause-storm-end dev {nic.name}")),
+               "the storm", timeout=120)
+    nic.fail_qp(qpns[1])
+    wait_until(lambda: len(rocetel(f"events qp-error dev {nic.name}")),
+               "the failure", timeout=120)
+    job.kill()
+    step("The demo writes the line that NCCL would, which has no QP number")
+    log = os.path.join(tempfile.mkdtemp(), "job.log")
+    write(log, f"{os.uname().nodename}:{job.pid}:{job.pid + 9} [0] NCCL WARN "
+          f"NET/IB: Got completion from peer {nic.peer}<40123> with "
+          f"status=12 opcode=0 len=0 vendor err 129 (Send) localGid "
+          f"::ffff:{nic.addr} remoteGids::ffff:{nic.peer}\n")
+    show(f"cat {log}")
+    show(f"rocetel why {log}")
+    return nic, qpns[1], log
+
+
 def main() -> None:
     fabric_host().remove()
     print()
     soft_roce()
+    print()
+    dying_job()
     if "--shell" in sys.argv:
         print("\nThe traffic goes on. Try 'rocetel help'; 'exit' ends it.")
         subprocess.run(["bash"])

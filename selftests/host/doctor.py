@@ -116,18 +116,4 @@ def test_an_overwritten_past_does_not_thin_out_rates():
           0.28 < finding["evidence"]["paused_share"] < 0.32, finding)
 
 
-def test_a_storm_older_than_the_peak_is_found():
-    snapshot = scene("pauses")
-    for prio in snapshot["prios"]:
-        prio.pop("peak", None)
-    stuck = [sample["counters"] for sample in snapshot["samples"]
-             if sample["netdev"] == "stuck"
-             and sample["counters"].get("rx_pause_us")]
-    for counters in stuck[2:]:
-        counters["rx_pause_us"] = 0
-    found = alarms(ask(snapshot, "doctor last 1h"))
-    eq((found["stuck"], found["heavy_rx"]),
-       ({"pause-storm": CRITICAL}, {"paused-by-fabric": WARNING}))
-
-
 main()

@@ -44,6 +44,8 @@ def test_examples_of_the_man_pages():
                 if not re.search(NOT_ON_A_SNAPSHOT, words)]
     check(len(examples) >= 10, examples)
     for words in examples:
+        if "events" in words or " why " in f" {words}":
+            continue  # host/why.py has a scene and logs for these.
         done = run(snapshot, re.sub("erspan1|mlx5_4", "eth2", words),
                    check=False)
         check(done.returncode in ((1, 2) if "doctor" in words else (0,)), done)

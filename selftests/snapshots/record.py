@@ -5,6 +5,7 @@
 NIC's name says what it is for; most scenes have a fault and a near miss.
 """
 
+import contextlib
 import gzip
 import sys
 import time
@@ -13,6 +14,7 @@ from typing import Any
 from lib import (RESULTS, ROCETEL, cmd, frames, load, main, rocetel, row,
                  unload, wait_until)
 from lib.fabric import Pair
+from lib.ktap import Fail
 from lib.mlx5 import Mlx5, lag
 from lib.qps import Connections, Owner
 
@@ -135,6 +137,41 @@ def test_loss() -> None:
     idle("devx").rate(rx_packets=PACKETS, tx_packets=PACKETS)
     start()
     save()
+
+
+def test_aftermath() -> None:
+    """Each NIC has a job that died, in its own way."""
+    names = "stormy", "unplugged", "lossy", "silent", "devx"
+    nics = [idle(name, link=f"mlx5_{at}", addr=f"10.7.{at}.1/24")
+            for at, name in enumerate(names)]
+    stormy, unplugged, lossy, silent, devx = nics
+    start()
+    jobs = [nic.job("train") for nic in nics[:4]]
+    for at, (nic, job) in enumerate(zip(nics, jobs)):
+        nic.qps(1, job=job, dst=f"10.7.{at}.2", lqpn=0x1a3)
+        nic.qps(1, job=job, dst=f"10.7.{at}.3")
+    kernel = [*stormy.qps(1, dst="10.7.0.50", owner="ko2iblnd"),
+              *stormy.qps(1, dst="10.7.0.60", owner="nvme_rdma")]
+    time.sleep(3)
+    stormy.pause(ms=4000)
+    silent.pause(ms=4000, prio=5)
+    unplugged.carrier(False)
+    lossy.add(rx_seq_naks=900)
+    wait_until(lambda: len(rocetel("events pause-storm-end dev stormy")))
+    for nic in nics[:4]:
+        nic.fail_qp(0x1a3)
+    devx.add(ack_timeouts=8, retries_exceeded=1)
+    wait_until(lambda: len(rocetel("events qp-error unplaced-qp-error")) == 5)
+    for job in jobs[:3]:
+        job.kill()
+    for qpn in kernel:
+        stormy.destroy(qpn)
+    for peer in "10.7.3.99", "10.99.0.1":
+        job = silent.job("launch")
+        with contextlib.suppress(Fail):
+            job.connect(job.create(), peer, [17])
+    time.sleep(2)
+    save("")
 
 
 def test_bond() -> None:

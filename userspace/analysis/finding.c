@@ -20,6 +20,16 @@ struct finding *finding_add(struct findings *findings, const char *id,
 	return finding;
 }
 
+char **finding_moment(struct finding *finding, uint64_t time)
+{
+	struct moment *moment = push(finding->story, finding->moment_count);
+
+	for (; moment > finding->story && moment[-1].time > time; moment--)
+		*moment = moment[-1];
+	*moment = (struct moment){ .time = time };
+	return &moment->text;
+}
+
 void finding_figure(struct finding *finding, const char *name, double value)
 {
 	assert(finding->figure_count < MAX_FIGURES);
@@ -65,6 +75,9 @@ void findings_free(struct findings *findings)
 	while (findings->count) {
 		struct finding *finding = findings->all[--findings->count];
 
+		for_each(moment, finding->story, finding->moment_count)
+			free(moment.text);
+		free(finding->story);
 		free(finding->checks);
 		free(finding->place);
 		free(finding->summary);

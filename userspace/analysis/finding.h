@@ -21,6 +21,9 @@ struct finding {
 	enum severity severity;
 	const struct row *port;		/* any row with the port's keys */
 	int prio;
+	uint64_t time, until;		/* if it is about the past */
+	const struct row *qp;		/* if it is about one QP */
+	const char *cause;		/* a name for the likely one */
 	char *place;			/* shown instead of the port */
 	char *summary, *advice;
 	bool from_hw, from_wire;
@@ -37,6 +40,12 @@ struct finding {
 	} jobs[MAX_JOBS];
 	size_t job_count;
 	size_t other_qps;		/* of the jobs that did not fit */
+
+	struct moment {
+		uint64_t time;
+		char *text;
+	} *story;			/* in order of time */
+	size_t moment_count;
 
 	const char *direction;		/* of a pause */
 	const char **checks;		/* rules that could not be applied */
@@ -59,6 +68,8 @@ struct finding *finding_add(struct findings *findings, const char *id,
 /* Add to its summary, and to its advice. */
 #define say(finding, ...) append(&(finding)->summary, __VA_ARGS__)
 #define advise(finding, ...) append(&(finding)->advice, __VA_ARGS__)
+/* Add a moment to its story. Its text is for append(), until the next call. */
+char **finding_moment(struct finding *finding, uint64_t time);
 void finding_figure(struct finding *finding, const char *name, double value);
 /* Count a QP, which must outlive the finding, among those affected. */
 void finding_affects(struct finding *finding, const struct row *qp);

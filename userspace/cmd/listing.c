@@ -204,10 +204,25 @@ static int take_row(const struct row *row, void *data)
 	return 0;
 }
 
+static int print_failed_span(const struct row *status, void *listing)
+{
+	size_t count = ((struct listing *)listing)->shown;
+	char buffer[TEXT_MAX];
+	uint64_t evicted;
+
+	row_value(status, A(LOSSES), A(LOSSES_CLOSED_QPS_EVICTED), &evicted);
+	printf("%zu failed QP%s on record since %s.%s\n", count, plural(count),
+	       text_span(row_uint(status, A(EPOCH)), 0, buffer),
+	       evicted ? " \"rocetel events qp-error\" may have older ones." : "");
+	return 0;
+}
+
 void listing_print(struct listing *listing, const struct snapshot *shot)
 {
-	enum kind kind = listing->kind;
+	bool failed = listing->filter.given & FILTER_FAILED && !shot;
+	enum kind kind = failed ? CLOSED_QPS : listing->kind;
 	struct rows best = {};
+	int err;
 
 	listing->shot = shot;
 	listing->shown = 0;
@@ -226,6 +241,10 @@ void listing_print(struct listing *listing, const struct snapshot *shot)
 	} else {
 		input_check(input_dump(kind, &listing->filter, take_row,
 				       listing));
+		/* Closed QPs outlive their port. */
+		err = kind == listing->kind ? 0 :
+		      input_dump(QPS, &listing->filter, take_row, listing);
+		input_check(err == -ENODEV && listing->shown ? 0 : err);
 	}
 	ranking_take(&listing->ranking, &best);
 	for_each_row(row, &best)
@@ -233,8 +252,10 @@ void listing_print(struct listing *listing, const struct snapshot *shot)
 	rows_free(&best);
 	if (options.json)
 		json_close_array();
-	else if (!listing->shown)
+	else if (!listing->shown && !failed)
 		puts(listing->filter.given & FILTER_FIELDS && kind != QPS ?
 		     "Nothing matches." : views[kind].none);
 	table_print(&listing->lines.table);
+	if (failed && !options.json)
+		input_dump(STATUS, NULL, print_failed_span, listing);
 }

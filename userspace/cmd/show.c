@@ -65,9 +65,10 @@ LISTING(prios, PRIORITIES, .object = "prio", .verb = "show",
 	.help = ORDER_HELP);
 
 LISTING(qps, QPS, .object = "qp", .verb = "show",
-	.usage = FILTER_QP_USAGE "\n[closed] [congested] " ORDER_USAGE,
+	.usage = FILTER_QP_USAGE "\n[closed] [failed] [congested] " ORDER_USAGE,
 	.summary = "QPs, with their owners, peers, counters and exposure",
 	.help = "  closed     QPs that are gone, instead of the open ones\n"
+		"  failed     QPs that failed, open or closed, with when and why\n"
 		"  congested  only QPs whose own counters show marks, CNPs or loss\n"
 		ORDER_HELP);
 

@@ -28,12 +28,12 @@ static void put_row(const char *key, const struct row *row, bool span)
 	json_close_object();
 }
 
-/* The last sample before the span shows that none in it was overwritten. */
-static bool is_long_past(const struct rows *samples, size_t at, uint64_t since)
+/* Other events are few, and one from before the span may tell of a state in it.
+ */
+static bool is_long_past(const struct row *row, uint64_t since)
 {
-	return at + 1 < samples->count &&
-	       samples->row[at + 1]->port == samples->row[at]->port &&
-	       sample_end(samples->row[at + 1]) < since;
+	return row_uint(row, A(EVENT)) == ROCETEL_EVENT_QP_CLOSED &&
+	       row_uint(row, A(TIME)) < since;
 }
 
 static void put_kind(const struct snapshot *shot, enum kind kind)
@@ -44,9 +44,13 @@ static void put_kind(const struct snapshot *shot, enum kind kind)
 		put_row(kinds[kind].key, rows->row[0], false);
 		return;
 	}
+	/* A stored snapshot may be from a module that kept none. */
+	if (kind == EVENTS &&
+	    !row_has(shot->rows[STATUS].row[0], A(RECORDED_SINCE)))
+		return;
 	json_open_array(kinds[kind].key);
 	for_each_row(row, rows) {
-		if (kind != SAMPLES || !is_long_past(rows, row_at, shot->since))
+		if (!is_long_past(row, shot->since))
 			put_row(NULL, row, shot->since);
 	}
 	json_close_array();

@@ -2,6 +2,7 @@
 /* An event as a line of text or of JSON. */
 #include "format/print.h"
 #include "lib/args.h"
+#include "model/past.h"
 
 static void put(const char *label, const struct row *row, unsigned int id)
 {
@@ -90,6 +91,18 @@ static void put_settings(const struct row *event)
 	put(", pfc_watchdog_ms ", event, A(PFC_WATCHDOG_MS));
 }
 
+static void put_refusal(const struct row *event)
+{
+	putchar(':');
+	put_qp(event);
+	put(" from ", event, A(SRC));
+	put(" gid_index ", event, A(GID_INDEX));
+	put(" ", event, A(GID_TYPE));
+	put(", moving to ", event, A(STATE));
+	printf(": %s; probably %s", strerror(row_uint(event, A(ERRNO))),
+	       connect_cause(event)->what);
+}
+
 static void put_news(const struct row *event)
 {
 	switch (row_uint(event, A(EVENT))) {
@@ -107,10 +120,20 @@ static void put_news(const struct row *event)
 	case ROCETEL_EVENT_QP_CLOSED:
 		putchar(':');
 		put_qp(event);
+		put(", ", event, A(FAILURE));
 		put(", ending ", event, A(ENDING));
 		put_duration(", lived ", event, A(LIFETIME_MS), 1000);
 		if (row_has(event, A(ESTIMATED)))
 			fputs(" (estimated)", stdout);
+		break;
+	case ROCETEL_EVENT_CONNECT_FAILED:
+		put_refusal(event);
+		break;
+	case ROCETEL_EVENT_UNPLACED_QP_ERROR:
+		put(": ", event, A(COUNT));
+		put(" failed on link ", event, A(LINK));
+		put(", ", event, A(FAILURE));
+		fputs(", but no QP can be named", stdout);
 		break;
 	case ROCETEL_EVENT_LINK_CHANGE:
 		fputs(row_uint(event, A(UP)) ? ": up" : ": down", stdout);

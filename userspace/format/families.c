@@ -115,6 +115,13 @@ static const struct prom_metric prio_metrics[] = {
 	  A(PEAK), A(PEAK_RX_LONGEST_PAUSE_US), 6, .label = PROM_RX },
 	{ "longest_pause_seconds", NULL,
 	  A(PEAK), A(PEAK_TX_LONGEST_PAUSE_US), 6, .label = PROM_TX },
+	{ "storms_total", "Pause storms.",
+	  A(STORMS), A(STORMS_RX), .label = PROM_RX },
+	{ "storms_total", NULL, A(STORMS), A(STORMS_TX), .label = PROM_TX },
+	{ "storm_seconds_total", "Time spent in pause storms.",
+	  A(STORMS), A(STORMS_RX_MS), 3, .label = PROM_RX },
+	{ "storm_seconds_total", NULL,
+	  A(STORMS), A(STORMS_TX_MS), 3, .label = PROM_TX },
 	{}
 };
 

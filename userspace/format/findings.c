@@ -72,6 +72,18 @@ static void print_jobs(const struct finding *finding)
 	free(text);
 }
 
+static void print_past(const struct finding *finding)
+{
+	char buffer[TEXT_MAX];
+
+	if (finding->time)
+		print_paragraph("when", text_span(finding->time, finding->until,
+						  buffer));
+	for_each(moment, finding->story, finding->moment_count)
+		print_paragraph(text_time(moment.time, "%T", buffer),
+				moment.text);
+}
+
 static void print_finding(const struct finding *finding)
 {
 	char buffer[TEXT_MAX];
@@ -84,6 +96,7 @@ static void print_finding(const struct finding *finding)
 	if (finding->prio != NO_PRIO)
 		printf(" prio %d", finding->prio);
 	putchar('\n');
+	print_past(finding);
 	print_paragraph("summary", finding->summary);
 	print_evidence(finding);
 	print_jobs(finding);
@@ -124,6 +137,45 @@ static void put_jobs(const struct finding *finding)
 		json_uint("other_qps", finding->other_qps);
 }
 
+/* The finding has its own "id", "time" and "source", and the port's keys. */
+static void put_qp(const struct row *qp)
+{
+	json_uint("qp_id", row_uint(qp, A(ID)));
+	for_each_attr(attr, attrs_of(qp->attrs, qp->len)) {
+		switch (attr_id(attr)) {
+		case A(ID): case A(TIME): case A(EVENT): case A(SOURCE):
+		case A(NETDEV): case A(IFINDEX): case A(NETNS): case A(LINK):
+		case A(PRIO): case A(READ):
+			break;
+		default:
+			if (schema_field(&schema_row, attr_id(attr)))
+				json_field(qp, attr_id(attr));
+		}
+	}
+}
+
+static void put_past(const struct finding *finding)
+{
+	if (finding->time)
+		json_time("time", finding->time);
+	if (finding->until)
+		json_time("until", finding->until);
+	if (finding->qp)
+		put_qp(finding->qp);
+	if (finding->cause)
+		json_string("cause", finding->cause);
+	if (!finding->moment_count)
+		return;
+	json_open_array("story");
+	for_each(moment, finding->story, finding->moment_count) {
+		json_open_object(NULL);
+		json_time("time", moment.time);
+		json_string("text", moment.text);
+		json_close_object();
+	}
+	json_close_array();
+}
+
 static void put_finding(const struct finding *finding, finding_fn *put_more)
 {
 	static const unsigned int keys[] = {
@@ -145,6 +197,7 @@ static void put_finding(const struct finding *finding, finding_fn *put_more)
 			json_string(NULL, check);
 		json_close_array();
 	}
+	put_past(finding);
 	if (put_more)
 		put_more(finding);
 	if (source_of(finding))

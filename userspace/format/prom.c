@@ -104,6 +104,8 @@ static const char *source_label(const struct row *row, unsigned int nest)
 		return labels[ROCETEL_SOURCE_WIRE];
 	if (nest == A(DERIVED))
 		return labels[ROCETEL_SOURCE_DERIVED];
+	if (nest == A(STORMS))
+		named = attr_find(row_attr(row, nest), A(STORMS_SOURCE));
 	if (nest == A(EXPOSURE) || nest == A(PEAK))
 		named = attr_find(row_attr(row, nest), nest == A(PEAK) ?
 				  A(PEAK_SOURCE) : A(EXPOSURE_SOURCE));

@@ -42,6 +42,8 @@
 	{ "RQPN", A(RQPN), NUMBER | SPARE(5) },				\
 	{ "DSCP", A(DSCP), NUMBER | SPARE(7) },				\
 	{ "PRIO", A(PRIO), NUMBER },					\
+	{ "FAILED_AT", A(FAILED_AT), KNOWN },				\
+	{ "FAILURE", A(FAILURE), KNOWN },				\
 	{ "COUNTER_SET", A(COUNTER_SET), NUMBER | KNOWN | SPARE(3) })
 
 const struct label brief_qp_labels[] = {

@@ -163,12 +163,14 @@ static void put_filter(struct nlmsghdr *request, const struct filter *filter)
 		mnl_attr_put(request, A(CONGESTED), 0, "");
 	if (given & FILTER_LIMIT)
 		mnl_attr_put_u32(request, A(LIMIT), filter->limit);
+	if (given & FILTER_LAST)
+		mnl_attr_put_u32(request, A(LAST_MS), filter->last_ms);
 }
 
 static struct nlmsghdr *begin(int cmd, bool dump, const struct filter *asked)
 {
 	struct filter filter = filter_only(asked, ~0U);
-	unsigned int rest = filter.given & FILTER_FIELDS;
+	unsigned int rest = filter.given & (FILTER_FIELDS | FILTER_FAILED);
 	struct nlmsghdr *request;
 	struct rows ports = {};
 

@@ -84,13 +84,26 @@ int input_dump(enum kind kind, const struct filter *filter, row_fn *fn,
 	return client_dump(kinds[kind].cmd, &part, fn, data);
 }
 
+/* A rate needs each poller's last sample, unless that is overdue. */
+static double longest_age(const struct rows *pollers)
+{
+	double ms = 0;
+
+	for_each_row(one, pollers)
+		ms = fmax(ms, fmin(row_uint(one, A(AGE_MS)),
+				   2.0 * row_uint(one, A(INTERVAL_MS))));
+	return fmin(ms, LONGEST_SPAN * 1e3) + 1000;
+}
+
 static int read_kinds(struct snapshot *shot, unsigned int wanted,
-		      const struct filter *filter)
+		      struct filter *filter)
 {
 	enum kind kind;
 	int err = 0;
 
 	for (kind = 0; !err && kind < KINDS; kind++) {
+		if (kind == SAMPLES)
+			filter->last_ms += longest_age(&shot->rows[POLLERS]);
 		if (wanted & BIT(kind))
 			err = input_dump(kind, filter, rows_add,
 					 &shot->rows[kind]);
@@ -157,19 +170,26 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 {
 	bool watch = span.watch && !options.file;
 	bool stored = file.since && !span.last;
+	struct filter recent = filter_only(filter, ~0U);
+	unsigned int past = BIT(SAMPLES) | BIT(EVENTS);
+	int err;
 
+	recent.given |= FILTER_LAST;
+	recent.last_ms = 1e3 * (span.last ?: RECENT_SECONDS);
 	if (!watch && wanted & (BIT(PORTS) | BIT(PRIORITIES)))
 		wanted |= REWIND_KINDS;
-	input_check(input_read(shot, wanted, filter));
+	err = input_read(shot, watch ? wanted & ~past : wanted, &recent);
 	for_each_row(port, &shot->rows[PORTS]) {
 		if (!options.file && !row_has(port, A(READ)) &&
 		    (row_has(port, A(HW)) || row_has(port, A(WIRE))))
 			die("the loaded module is too old to give rates: reload it with \"modprobe -r rocetel; modprobe rocetel\"");
 	}
+	input_check(err);
 	if (watch) {
 		sleep_until(monotonic_seconds() + span.watch);
 		wait_for_readings(shot, filter, WATCH_GRACE);
-		input_check(input_read(shot, wanted, filter));
+		recent.last_ms = fmax(wall_time() / 1e6 - shot->time / 1e6, 0);
+		input_check(input_read(shot, wanted, &recent));
 	} else if (!stored && wanted & BIT(SAMPLES)) {
 		snapshot_rewind(shot, span.last);
 	}

@@ -11,6 +11,7 @@ static const unsigned int required[KINDS][5] = {
 	[SAMPLES] = { A(PORT_ID), A(NETDEV), A(TIME), A(SPAN_US) },
 	[QPS] = { A(ID) },
 	[CLOSED_QPS] = { A(ID) },
+	[EVENTS] = { A(TIME) },
 };
 
 struct list {
@@ -67,7 +68,7 @@ void snapshot_decode(struct snapshot *shot, struct document *doc)
 		if (list.kind == STATUS && status)
 			add_row(doc, status, &list);
 		else if (!get_objects(doc, root, kinds[list.kind].key, add_row,
-				      &list) &&
+				      &list) && list.kind != EVENTS &&
 			 !(kinds[list.kind].private && shot->unprivileged))
 			document_want(doc, kinds[list.kind].key, "given");
 	}

@@ -202,3 +202,17 @@ const char *text_time(uint64_t ns, const char *format, char *buffer)
 		sprintf(buffer + len, "%03ju", (uintmax_t)ns / 1000000 % 1000);
 	return buffer;
 }
+
+const char *text_span(uint64_t from, uint64_t until, char *buffer)
+{
+	char end[TEXT_MAX], length[TEXT_MAX];
+
+	text_time(from, "%F %T", buffer);
+	if (until <= from)
+		return buffer;
+	text_time(until, "%F %T", end);
+	sprintf(strchr(buffer, '\0'), " to %.64s (%.64s)",
+		strncmp(buffer, end, 11) ? end : end + 11,
+		text_duration((until - from) / 1e9, length));
+	return buffer;
+}

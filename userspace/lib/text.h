@@ -35,5 +35,7 @@ const char *text_scaled(double value, char *buffer);
 const char *text_duration(double seconds, char *buffer);
 /* Local time by strftime()'s format. A final "." brings milliseconds. */
 const char *text_time(uint64_t ns, const char *format, char *buffer);
+/* "2026-03-01 14:03:07 to 14:05:10 (2.0m)", or with no end only the start. */
+const char *text_span(uint64_t from, uint64_t until, char *buffer);
 
 #endif

@@ -139,6 +139,7 @@ bool filter_parse(struct filter *filter, struct args *args,
 		filter->prio = arg_uint(args, 0, 7);
 	else
 		return take(filter, args, allowed & FILTER_CLOSED, "closed") ||
+		       take(filter, args, allowed & FILTER_FAILED, "failed") ||
 		       take(filter, args, allowed & FILTER_CONGESTED,
 			    "congested") ||
 		       (allowed & FILTER_LQPN && parse_qp_field(filter, args));
@@ -252,5 +253,6 @@ bool filter_match(const struct filter *filter, const struct row *row)
 		 FAILS(PID, has_number(row, A(PID), filter->pid)) ||
 		 FAILS(PRIO, has_number(row, A(PRIO), filter->prio)) ||
 		 FAILS(DST, in_prefix(&filter->dst, row, A(DST))) ||
+		 FAILS(FAILED, row_has(row, A(FAILED_AT))) ||
 		 FAILS(CONGESTED, is_congested(row)));
 }

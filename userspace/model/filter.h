@@ -17,10 +17,12 @@ enum {
 	FILTER_CLOSED	= BIT(7),
 	FILTER_CONGESTED = BIT(8),
 	FILTER_FIELDS	= BIT(9),
+	FILTER_FAILED	= BIT(20),
 	/* These have no keyword. */
 	FILTER_LIMIT	= BIT(10),
 	FILTER_NETDEV	= BIT(11),	/* dev is known to be a netdev's name */
 	FILTER_BOND	= BIT(12),	/* with the rest of the port's bond */
+	FILTER_LAST	= BIT(21),	/* older samples may be left out */
 
 	FILTER_PORT	= FILTER_DEV | FILTER_NETNS | FILTER_NETDEV,
 	FILTER_QP	= FILTER_PORT | FILTER_LINK | FILTER_LQPN | FILTER_PID |
@@ -42,7 +44,7 @@ struct prefix {
 struct filter {
 	unsigned int given;
 	const char *dev, *link;
-	uint32_t netns, lqpn, pid, prio, limit;
+	uint32_t netns, lqpn, pid, prio, limit, last_ms;
 	struct prefix dst;
 	struct filter_field {
 		unsigned int attr;

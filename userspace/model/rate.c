@@ -113,6 +113,8 @@ struct rise row_rise(const struct row *row, unsigned int nest,
 		return (struct rise){
 			new, (row_uint(row, A(SPAN_US)) ?: 1) / 1e6, nest
 		};
+	if (nest == A(PEAKS))
+		return (struct rise){ new, 1, nest };
 	before = reading_before(row, row_clock(row, nest, counter), &seconds);
 	if (!before || !row_value(before, nest, counter, &old) || old > new)
 		return (struct rise){};

@@ -4,7 +4,6 @@
  */
 #include "model/snapshot.h"
 
-#define RECENT_SECONDS	5
 #define AGE_ERROR	0.25	/* seconds */
 #define READER(name)	ROCETEL_READER_##name
 
@@ -25,12 +24,14 @@ static enum rocetel_reader clock_reader(unsigned int clock)
 	       READER(NETDEV) : READER(RDMA);
 }
 
-/* The RDMA poller's samples are derived, unless no one priority could be given
- * them. Then only their counters tell them from the netdev's.
+/* Stored samples may name no reader. The RDMA poller's are then the derived
+ * ones, and those of the whole port that have none of the netdev's counters.
  */
 static enum rocetel_reader sample_reader(const struct row *port,
 					 const struct row *sample)
 {
+	if (row_has(sample, A(READER)))
+		return fmin(row_uint(sample, A(READER)), READER(TAP));
 	if (row_uint(sample, A(SOURCE)) == ROCETEL_SOURCE_WIRE)
 		return READER(TAP);
 	if (row_uint(sample, A(SOURCE)) == ROCETEL_SOURCE_DERIVED)
@@ -166,23 +167,16 @@ static void rewind_row(const struct past *past, struct row *row)
 static void rewind_port(struct snapshot *shot, struct row *port, bool recent)
 {
 	struct past past = { .port = port };
-	double since = shot->since / 1e9, now = shot->time / 1e9;
-	uint64_t next = 0;
+	double since = snapshot_whole_since(shot, port) / 1e9;
 
-	/* Samples are numbered from 0, so a gap shows what was overwritten.
-	 * The present does not reach back to before a port was first read.
-	 */
 	for_each_row(row, &shot->rows[SAMPLES]) {
-		if (row->port != port)
-			continue;
-		if (row_uint(row, A(SEQ)) > next || (recent && !next))
-			since = fmax(since, sample_start(row) / 1e9);
-		next = row_uint(row, A(SEQ)) + 1;
-		rows_push(&past.samples, row);
+		if (row->port == port)
+			rows_push(&past.samples, row);
 	}
 	for_each_row(row, &shot->rows[POLLERS]) {
 		if (row->port == port)
-			open_window(&past, row, now, since, recent);
+			open_window(&past, row, shot->time / 1e9, since,
+				    recent);
 	}
 	rewind_row(&past, port);
 	for_each_row(row, &shot->rows[PRIORITIES]) {
@@ -196,7 +190,9 @@ static void rewind_port(struct snapshot *shot, struct row *port, bool recent)
 void snapshot_rewind(struct snapshot *shot, double seconds)
 {
 	shot->recorded = true;
-	shot->since = fmax(shot->time - 1e9 * (seconds ?: RECENT_SECONDS), 1);
+	/* A file that was taken for a span has no older samples. */
+	shot->since = fmax(shot->time - 1e9 * (seconds ?: RECENT_SECONDS),
+			   shot->since ?: 1);
 	for_each_row(row, &shot->rows[STATUS]) {
 		uint64_t loaded = row_uint(row, A(EPOCH));
 

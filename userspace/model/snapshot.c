@@ -2,19 +2,22 @@
 #include "model/snapshot.h"
 
 #define GET(object)	ROCETEL_CMD_##object##_GET
-#define OF_QPS		(FILTER_QP | FILTER_CONGESTED | FILTER_LIMIT)
+#define OF_QPS \
+	(FILTER_QP | FILTER_CONGESTED | FILTER_FAILED | FILTER_LIMIT)
 
 const struct kind_spec kinds[KINDS] = {
 	[POLLERS] = { "pollers", GET(POLLER), FILTER_PORT, false },
 	[STATUS] = { "status", GET(STATUS), 0, false },
 	[PORTS] = { "ports", GET(PORT), FILTER_PORT, false },
 	[PRIORITIES] = { "prios", GET(PRIO), FILTER_PORT | FILTER_PRIO, false },
-	[SAMPLES] = { "samples", GET(SAMPLE), FILTER_PORT, false },
+	[SAMPLES] = { "samples", GET(SAMPLE), FILTER_PORT | FILTER_LAST,
+		      false },
 	[SETS] = { "counter_sets", GET(COUNTER_SET), FILTER_PORT, true },
 	[QPS] = { "qps", GET(QP), OF_QPS, true },
 	[CLOSED_QPS] = { "closed_qps", GET(QP), OF_QPS, true },
 	[FLOWS] = { "flows", GET(FLOW), FILTER_PORT, true },
 	[OWNERS] = { "owners", GET(OWNER), 0, true },
+	[EVENTS] = { "events", GET(EVENT), FILTER_PORT, false },
 };
 
 void snapshot_free(struct snapshot *shot)
@@ -129,13 +132,33 @@ bool port_is_member(const struct row *port, const struct row *of,
 	       !strcmp(row_str(port, A(MASTER)), row_str(of, name));
 }
 
+bool rows_share_port(const struct row *a, const struct row *b)
+{
+	a = a->port ?: a;
+	b = b->port ?: b;
+	return row_same(a, b, A(PORT_ID)) || port_is_member(a, b, A(NETDEV)) ||
+	       port_is_member(b, a, A(NETDEV)) ||
+	       port_is_member(a, b, A(MASTER));
+}
+
+uint64_t snapshot_whole_since(const struct snapshot *shot,
+			      const struct row *port)
+{
+	uint64_t since = port ? shot->since : 0;
+
+	for_each_row(status, &shot->rows[STATUS]) {
+		uint64_t kept = row_uint(port ?: status, A(RECORDED_SINCE)) ?:
+				row_uint(status, A(EPOCH));
+
+		since = kept > since ? kept : since;
+	}
+	return since < shot->time ? since : shot->time;
+}
+
 static bool is_with(const struct rows *chosen, const struct row *port)
 {
 	for_each_row(other, chosen) {
-		if (row_same(port, other, A(PORT_ID)) ||
-		    port_is_member(port, other, A(NETDEV)) ||
-		    port_is_member(other, port, A(NETDEV)) ||
-		    port_is_member(port, other, A(MASTER)))
+		if (rows_share_port(port, other))
 			return true;
 	}
 	return false;

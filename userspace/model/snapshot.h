@@ -13,7 +13,7 @@
 /* In the order of reading: no row is older than its poller says. */
 enum kind {
 	POLLERS, STATUS, PORTS, PRIORITIES, SAMPLES, SETS, QPS, CLOSED_QPS,
-	FLOWS, OWNERS, KINDS
+	FLOWS, OWNERS, EVENTS, KINDS
 };
 
 #define ALL_KINDS (BIT(KINDS) - 1)
@@ -47,6 +47,11 @@ void snapshot_keep_bonds(struct snapshot *shot, const struct filter *ports);
 /* Whether the port is in the bond that this attribute of "of" names. */
 bool port_is_member(const struct row *port, const struct row *of,
 		    unsigned int name);
+/* Whether the rows are of one port, or of ports of one bond. */
+bool rows_share_port(const struct row *a, const struct row *b);
+/* From when it has all of a port's samples, or for NULL all events. */
+uint64_t snapshot_whole_since(const struct snapshot *shot,
+			      const struct row *port);
 
 static inline uint64_t sample_end(const struct row *sample)
 {
@@ -61,6 +66,7 @@ static inline uint64_t sample_start(const struct row *sample)
 /* rewind.c: make the earlier readings of ports and priorities from the samples
  * of the last seconds. With 0, go back a few, and at least one reading.
  */
+#define RECENT_SECONDS 5
 #define REWIND_KINDS (BIT(POLLERS) | BIT(STATUS) | BIT(PORTS) | BIT(SAMPLES))
 void snapshot_rewind(struct snapshot *shot, double seconds);
 

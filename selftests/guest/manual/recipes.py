@@ -25,6 +25,8 @@ LOADS = r"modprobe|insmod"
 # What a command must print. The first pattern that it matches decides.
 PRINTS = {
     r">|port set|^ip |metrics file": r"\A\Z",
+    r" why ": rf"QP {LQPN + 2} of trainer",
+    r"failed": rf"{LQPN + 2}\b.*trainer",
     r"doctor": r"no-pfc-watchdog",
     r"closed": rf"(?s)(?=.*\b{CLOSED_LQPN}\b).*trainer",
     r"qp track": rf"{LQPN} .*tracked",
@@ -68,10 +70,15 @@ def setup():
     job = nic.job("trainer")
     nic.qps(4, dst=PEER, job=job, lqpn=LQPN)
     nic.destroy(CLOSED_LQPN)
+    Path("job.log").write_text(
+        f"NCCL WARN NET/IB : Got completion from peer {PEER}<4000> with "
+        "error 12, opcode 0, len 0, vendor err 129\n")
     nic.rate(qp=LQPN, tx_packets=10**5, rx_packets=10**5, rx_seq_naks=100)
     nic.pause(ms=20, gap_ms=30, count=10**5)
     wait_until(lambda: row("qp show", lqpn=LQPN).get("exposure", {})
                .get("rx_pause_us"), "pauses")
+    nic.fail_qp(LQPN + 2)
+    wait_until(lambda: "failed_at" in row("qp show", lqpn=LQPN + 2), "failure")
 
 
 def run(command):
@@ -84,7 +91,8 @@ def run(command):
     done = cmd(["sh", "-c", typed], check=False)
     said = f"{command}\n{done.stdout}{done.stderr}"
     note(command)
-    check(done.returncode in ((1, 2) if "doctor" in typed else (0,)), said)
+    check(done.returncode in ((1, 2) if re.search("doctor|why", typed)
+                              else (0,)), said)
     want = next(PRINTS[key] for key in PRINTS if re.search(key, command))
     check(re.search(want, done.stdout), f"no {want} from {said}")
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about pause frames. */
 #include "analysis/doctor/rules.h"
+#include "lib/text.h"
+#include "model/past.h"
 
 #define STORM_SHARE	0.9
-/* The longest pause that one frame can ask for, in bit times. */
-#define LONGEST_PAUSE	(65535.0 * 512)
 
 struct level {
 	double share;		/* of the time */
@@ -18,19 +18,18 @@ static const char no_pauses[] = "The driver does not count pauses";
 
 struct pause_counters {
 	bool sent;
-	unsigned int us, frames, xoffs, longest;
+	unsigned int us, frames, xoffs;
 };
 
 /* By direction, for PFC and then for link-level pause. */
 static const struct pause_counters pause_counters[2][2] = {
 	{
-		{ false, C(RX_PAUSE_US), C(RX_PAUSE_FRAMES), C(RX_XOFF_FRAMES),
-		  A(PEAK_RX_LONGEST_PAUSE_US) },
-		{ false, C(RX_LINK_PAUSE_US), C(RX_LINK_PAUSE_FRAMES), 0, 0 },
+		{ false, C(RX_PAUSE_US), C(RX_PAUSE_FRAMES),
+		  C(RX_XOFF_FRAMES) },
+		{ false, C(RX_LINK_PAUSE_US), C(RX_LINK_PAUSE_FRAMES), 0 },
 	}, {
-		{ true, C(TX_PAUSE_US), C(TX_PAUSE_FRAMES), C(TX_XOFF_FRAMES),
-		  A(PEAK_TX_LONGEST_PAUSE_US) },
-		{ true, C(TX_LINK_PAUSE_US), C(TX_LINK_PAUSE_FRAMES), 0, 0 },
+		{ true, C(TX_PAUSE_US), C(TX_PAUSE_FRAMES), C(TX_XOFF_FRAMES) },
+		{ true, C(TX_LINK_PAUSE_US), C(TX_LINK_PAUSE_FRAMES), 0 },
 	},
 };
 
@@ -103,47 +102,41 @@ bool saw_pauses(const struct port *port, bool *known)
 	return false;
 }
 
-/* The module's peak covers a minute, so it counts only if it fits in the time
- * that was paused during the span. An older one shows in the samples it fills.
- */
-static uint64_t longest_pause(const struct rule *rule, const struct pauses *one)
+/* The module's storms within the span. A watchdog's names no priority. */
+static struct storms storms_of(const struct rule *rule,
+			       const struct pauses *one)
 {
 	const struct row *row = one->tally->row;
-	uint64_t longest = 0, run = 0, paused;
+	uint64_t source, paused = rise(one->tally, one->id->us);
+	struct storms storms = {};
+	size_t kept = 0;
 
-	if (one->id->longest)
-		row_value(row, A(PEAK), one->id->longest, &longest);
-	for_each_row(sample, &rule->shot->rows[SAMPLES]) {
-		if (sample->port != row->port ||
-		    !row_same(sample, row, A(PRIO)) ||
-		    sample_end(sample) < rule->shot->since ||
-		    !row_value(sample, A(COUNTERS), one->id->us, &paused))
-			continue;
-		run = paused < STORM_SHARE * row_uint(sample, A(SPAN_US)) ?
-		      0 : run + paused;
-		longest = fmax(longest, run);
+	if (row_value(row, A(STORMS), A(STORMS_SOURCE), &source) &&
+	    (paused || rise(one->tally, one->id->frames)))
+		storms = storms_find(rule->shot, row, rule->shot->since);
+	for_each(storm, storms.all, storms.count) {
+		if (storm.sent == one->id->sent &&
+		    row_same(storm.event, row, A(PORT_ID)) &&
+		    row_uint(storm.event, A(SOURCE)) == source &&
+		    (row_has(storm.event, A(PRIO)) ?
+		     row_same(storm.event, row, A(PRIO)) :
+		     paused >= 1000 * rule->storm_ms))
+			storms.all[kept++] = storm;
 	}
-	return fmin(longest, rise(one->tally, one->id->us));
+	storms.count = kept;
+	return storms;
 }
 
-/* A busy neighbour ends each pause with an XON. A stuck one only renews it. */
-static bool xoffs_cover_the_time(const struct rule *rule,
-				 const struct pauses *one)
-{
-	double speed = row_uint(rule->port->row, A(SPEED_MBPS)) * 1e6;
-	double frames = per_second(one->tally, one->id->frames);
-	double xoffs = per_second(one->tally, one->id->xoffs);
-
-	return speed && xoffs * LONGEST_PAUSE / speed >= STORM_SHARE &&
-	       frames - xoffs < xoffs / 100;
-}
-
+/* The module judges only priorities, so the pauses of a link go by their share.
+ */
 static bool is_storm(const struct rule *rule, const struct pauses *one)
 {
-	if (!knows(one->tally, one->id->us))
-		return xoffs_cover_the_time(rule, one);
-	return paused_share(one) >= STORM_SHARE ||
-	       longest_pause(rule, one) >= fmax(rule->storm_ms * 1e3, 1);
+	struct storms storms = storms_of(rule, one);
+
+	free(storms.all);
+	if (row_has(one->tally->row, A(STORMS)))
+		return storms.count;
+	return paused_share(one) >= STORM_SHARE;
 }
 
 static struct finding *report_pauses(const struct rule *rule,
@@ -205,21 +198,88 @@ const char *paused_by_fabric(const struct rule *rule)
 	return judge_heavy_pauses(rule, false);
 }
 
+static void describe_storms(struct finding *finding, struct storms storms)
+{
+	const struct storm *last = &storms.all[storms.count - 1];
+	const struct storm *longest = storms.all;
+	char length[TEXT_MAX], start[TEXT_MAX];
+	uint64_t total = 0;
+
+	for_each_ptr(storm, storms.all, storms.count) {
+		total += storm->end - storm->start;
+		if (storm->end - storm->start > longest->end - longest->start)
+			longest = storm;
+	}
+	finding->time = longest->start;
+	finding->until = longest->end;
+	finding_figure(finding, "storms", storms.count);
+	finding_figure(finding, "storm_ms", total / 1000000);
+	finding_figure(finding, "longest_pause_us",
+		       (longest->end - longest->start) / 1000);
+	if (row_has(longest->event, A(ESTIMATED)))
+		finding_figure(finding, "estimated", true);
+	if (storms.count > 1)
+		say(finding, " in %zu storms, the longest", storms.count);
+	else
+		say(finding, " in a storm");
+	say(finding, " of %s from %s",
+	    text_duration((longest->end - longest->start) / 1e9, length),
+	    text_time(longest->start, "%T", start));
+	if (last != longest)
+		say(finding, " and the last at %s",
+		    text_time(last->start, "%T", start));
+}
+
+static void name_exposed(const struct rule *rule, struct finding *finding,
+			 struct storms storms)
+{
+	const struct port *rdma = rule->port->rdma;
+	size_t failed = 0;
+
+	for_each(qp, rdma->qps, rdma ? rdma->qp_count : 0) {
+		for_each(storm, storms.all, storms.count) {
+			if (!qp_was_exposed(qp, storm.event, storm.start,
+					    storm.end))
+				continue;
+			finding_affects(finding, qp);
+			failed += row_has(qp, A(FAILED_AT));
+			break;
+		}
+	}
+	if (failed)
+		say(finding, " %zu of the QPs that it stopped later failed.",
+		    failed);
+}
+
 static void report_storm(const struct rule *rule, const struct pauses *one)
 {
-	struct finding *finding = report_pauses(rule, one, SEVERITY_CRITICAL);
+	const char *culprit = one->id->sent ? "this host" :
+					      "a receiver or the fabric";
+	struct storms storms = storms_of(rule, one);
+	struct finding *finding;
 
-	if (longest_pause(rule, one))
-		finding_figure(finding, "longest_pause_us",
-			       longest_pause(rule, one));
-	if (!knows(one->tally, one->id->us)) {
-		cite(finding, one->tally, one->id->xoffs);
-		finding_figure(finding, "estimated", true);
+	if (storms.count) {
+		finding = report(rule, SEVERITY_CRITICAL, one->prio);
+		finding->direction = one->id->sent ? "tx" : "rx";
+		cite(finding, one->tally, one->id->frames, one->id->us);
+		if (knows(one->tally, one->id->us))
+			finding_figure(finding, "paused_share",
+				       paused_share(one));
+		else
+			cite(finding, one->tally, one->id->xoffs);
+		say(finding, one->id->sent ? "This host paused its switch" :
+					     "The switch paused this host");
+		describe_storms(finding, storms);
+		say(finding, ": %s %s stuck.", culprit,
+		    storms.all[storms.count - 1].raging ? "is still" : "was");
+		name_exposed(rule, finding, storms);
+	} else {
+		finding = report_pauses(rule, one, SEVERITY_CRITICAL);
+		say(finding, ", in a storm: %s was stuck.", culprit);
 	}
-	say(finding, ", in a storm: %s is stuck.",
-	    one->id->sent ? "this host" : "a receiver or the fabric");
 	advise_on_pauses(finding, one->id->sent);
 	advise(finding, " Turn on the switches' PFC watchdog.");
+	free(storms.all);
 }
 
 static void judge_watchdog(const struct rule *rule)
@@ -247,7 +307,7 @@ const char *pause_storm(const struct rule *rule)
 	count = find_both_ways(rule->port, true, all);
 	for_each_ptr(one, all, count) {
 		judged |= knows(one->tally, one->id->us) ||
-			  knows(one->tally, one->id->xoffs);
+			  row_has(one->tally->row, A(STORMS));
 		if (is_storm(rule, one))
 			report_storm(rule, one);
 	}

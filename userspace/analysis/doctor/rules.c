@@ -34,6 +34,8 @@ static const struct rule_spec {
 	{ "reordering", COUNTS_ROCE, reordering },
 	{ "packet-loss", ANY_PORT, packet_loss },
 	{ "receiver-not-ready", COUNTS_ROCE, receiver_not_ready },
+	{ "qp-failed", ANY_PORT, qp_failed },
+	{ "connect-failed", ANY_PORT, connect_failed },
 	{ "unseen-qps", OWN_ROCE, unseen_qps },
 	{ "no-rdma", CABLED, no_rdma },
 };

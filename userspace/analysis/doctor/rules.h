@@ -35,6 +35,12 @@ rule_fn not_ecn_capable, ecn_too_eager, cnp_not_sent, cnp_ignored,
 rule_fn pfc_before_ecn, slow_receiver, paused_by_fabric, pause_storm;
 rule_fn packet_loss, reordering, receiver_not_ready;
 
+/* past.c. For a port of NULL, the short record is the module's. */
+rule_fn qp_failed, connect_failed;
+void date_findings(const struct snapshot *shot, struct findings *findings);
+void report_short_record(const struct snapshot *shot, const struct row *port,
+			 double asked, struct findings *findings);
+
 void apply_rules(const struct snapshot *shot, const struct port *port,
 		 struct findings *findings);
 

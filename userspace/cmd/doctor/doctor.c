@@ -28,16 +28,20 @@ static int verdict(const struct findings *findings, bool stale)
 
 /* Monitoring systems show a plugin's first line. */
 static void print_verdict(const struct findings *findings, int status,
-			  size_t ports)
+			  size_t ports, const struct snapshot *shot)
 {
 	static const char *const words[] = {
 		"OK", "WARNING", "CRITICAL", "UNKNOWN",
 	};
+	char span[TEXT_MAX];
 
-	printf("%s: %zu critical, %zu warning, %zu info on %zu port%s\n",
+	printf("%s: %zu critical, %zu warning, %zu info on %zu port%s",
 	       words[status], findings_count(findings, SEVERITY_CRITICAL),
 	       findings_count(findings, SEVERITY_WARNING),
 	       findings_count(findings, SEVERITY_INFO), ports, plural(ports));
+	if (shot->recorded)
+		printf(" from %s", text_span(shot->since, shot->time, span));
+	putchar('\n');
 }
 
 /* A bond's pauses and settings are on its members. */
@@ -47,7 +51,8 @@ static bool is_chosen(const struct filter *filter, const struct port *port)
 	       (port->rdma && filter_match(filter, port->rdma->row));
 }
 
-static int judge(const struct snapshot *shot, const struct filter *filter)
+static int judge(const struct snapshot *shot, const struct filter *filter,
+		 double last)
 {
 	struct findings findings = {};
 	struct port *port, *all = ports_of(shot);
@@ -59,16 +64,20 @@ static int judge(const struct snapshot *shot, const struct filter *filter)
 		if (!is_chosen(filter, port))
 			continue;
 		apply_rules(shot, port, &findings);
+		report_short_record(shot, port->row, last, &findings);
 		stale |= port->stale;
 		ports++;
 	}
 	if (!ports)
 		report_no_ports(&findings);
+	report_short_record(shot, NULL, last, &findings);
+	if (shot->recorded)
+		date_findings(shot, &findings);
 	status = verdict(&findings, stale);
 	if (options.json) {
 		findings_json(&findings, NULL, NULL);
 	} else {
-		print_verdict(&findings, status, ports);
+		print_verdict(&findings, status, ports, shot);
 		findings_print(&findings);
 	}
 	findings_free(&findings);
@@ -93,8 +102,9 @@ static int doctor(struct args *args)
 		span.watch = DEFAULT_SECONDS;
 	input_check(input_open());
 	input_span(&shot, BIT(STATUS) | BIT(PORTS) | BIT(PRIORITIES) |
-		   BIT(QPS) | BIT(CLOSED_QPS), &filter, span);
-	status = judge(&shot, &filter);
+		   BIT(QPS) | BIT(CLOSED_QPS) | BIT(SAMPLES) | BIT(EVENTS),
+		   &filter, span);
+	status = judge(&shot, &filter, span.last);
 	snapshot_free(&shot);
 	return status;
 }

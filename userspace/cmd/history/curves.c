@@ -9,14 +9,15 @@ static unsigned int prio_of(const struct row *row)
 	return row_has(row, A(PRIO)) ? row_uint(row, A(PRIO)) : WHOLE_PORT;
 }
 
-bool curve_level(const struct curve *curve, const struct row *sample,
-		 double *level)
+double curve_level(const struct curve *curve, const struct row *sample,
+		   bool peak)
 {
 	if (prio_of(sample) != curve->prio ||
 	    row_uint(sample, A(SOURCE)) != curve->source)
-		return false;
-	*level = signal_level(curve->signal, sample, A(COUNTERS)).value;
-	return *level;
+		return 0;
+	return signal_level(curve->signal, sample,
+			    peak && row_has(sample, A(PEAKS)) ?
+			    A(PEAKS) : A(COUNTERS)).value;
 }
 
 static void add_sample(struct curve *curves, const struct row *sample)
@@ -36,7 +37,8 @@ static void add_sample(struct curve *curves, const struct row *sample)
 		curve->signal = &signals[id];
 		curve->unit = level.unit;
 		curve->total += level.rise;
-		curve->peak = fmax(curve->peak, level.value);
+		curve->peak = fmax(curve->peak,
+				   curve_level(curve, sample, true));
 	}
 }
 

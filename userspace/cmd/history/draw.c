@@ -23,7 +23,7 @@ static int column_at(const struct canvas *canvas, uint64_t ns)
 	return fmax(0, fmin(offset / canvas->column_ns, canvas->columns - 1));
 }
 
-/* A column shows its highest sample, so that a short storm stays visible. */
+/* A column shows its highest reading, so that a short storm stays visible. */
 static void paint(const struct canvas *canvas, const struct row *sample,
 		  double level, double *bars)
 {
@@ -52,12 +52,10 @@ static void draw_curve(const struct canvas *canvas, const struct curve *curve)
 	const struct schema *sources = schema_row.fields[A(SOURCE)].detail;
 	const struct rows *samples = &canvas->stretch->samples;
 	char prio[] = { '0' + curve->prio, '\0' }, source[ENUM_NAME_MAX];
-	double bars[WIDEST] = {}, level, highest = curve->peak;
+	double bars[WIDEST] = {}, highest = curve->peak;
 
-	for_each_row(sample, samples) {
-		if (curve_level(curve, sample, &level))
-			paint(canvas, sample, level, bars);
-	}
+	for_each_row(sample, samples)
+		paint(canvas, sample, curve_level(curve, sample, true), bars);
 	if (curve->unit == UNIT(US))
 		highest = 100;
 
@@ -78,11 +76,14 @@ static void draw_axis(const struct canvas *canvas)
 
 	for_each_row(sample, &stretch->samples) {
 		if (row_has(sample, A(STORM)))
+			paint(canvas, sample, 2, kept);
+		if (row_has(sample, A(PEAKS)) &&
+		    row_uint(sample, A(SPAN_US)) * 1e3 > canvas->column_ns)
 			paint(canvas, sample, 1, kept);
 	}
 	printf(LABELS "+", "", "", "");
 	for_each(one, kept, (size_t)canvas->columns)
-		putchar(one ? '=' : '-');
+		putchar("-~="[(int)one]);
 	printf("+\n" LABELS "%s%*s\n", "", "", "",
 	       text_time(stretch->start, "%T.", start), canvas->columns - 10,
 	       text_time(stretch->end, "%T.", end));
@@ -100,6 +101,9 @@ static void print_heading(const struct canvas *canvas)
 	       text_time(stretch->start, "%F %T.", text[2]));
 	printf("%s a column\n",
 	       text_duration(canvas->column_ns / 1e9, text[0]));
+	if (stretch->since)
+		printf("Covers %s; the rest was quiet\n",
+		       text_span(stretch->since, stretch->until, text[0]));
 	stretch_spans(stretch, spans);
 	printf("Resolution reached: %s (median; best %s, worst %s)\n",
 	       text_duration(spans[1], text[1]),

@@ -11,6 +11,7 @@ struct request {
 	double last;
 	double period, duration;	/* 0 unless recording */
 	bool storm;
+	char covered[TEXT_MAX];		/* the span that all ports have */
 };
 
 static void parse(struct request *request, struct args *args)
@@ -53,23 +54,45 @@ static void stretch_add(struct stretch *stretch, const struct row *sample)
 	rows_add(sample, &stretch->samples);
 }
 
-/* Overwritten samples must not be drawn as a quiet spell. Only a gap in the
- * numbers shows them, so priorities are chosen here and not by the kernel.
+/* In stored samples that name no reader, a gap in the numbers is a loss, which
+ * must not be drawn as a quiet spell. So priorities are chosen only here.
  */
-static void split(const struct request *request, const struct rows *samples,
+static bool continues(const struct request *request, const struct row *last,
+		      const struct row *sample)
+{
+	return row_same(sample, last, A(PORT_ID)) &&
+	       (!request->storm || is_same_storm(last, sample)) &&
+	       (row_has(sample, A(READER)) ||
+		row_uint(sample, A(SEQ)) == row_uint(last, A(SEQ)) + 1);
+}
+
+static uint64_t covered_since(const struct request *request,
+			      const struct snapshot *shot,
+			      const struct row *port)
+{
+	uint64_t whole = row_uint(port, A(RECORDED_SINCE));
+
+	return whole ? fmax(fmax(whole, shot->since), request->since) : 0;
+}
+
+static void split(const struct request *request, const struct snapshot *shot,
 		  struct stretches *all)
 {
 	const struct row *last = NULL;
 	bool open = false;
 
-	for_each_row(sample, samples) {
-		open = open && row_same(sample, last, A(PORT_ID)) &&
-		       row_uint(sample, A(SEQ)) == row_uint(last, A(SEQ)) + 1;
+	for_each_row(sample, &shot->rows[SAMPLES]) {
+		open = open && continues(request, last, sample);
 		last = sample;
 		if (!is_wanted(request, sample))
 			continue;
 		if (!open)
-			*push(all->stretch, all->count) = (struct stretch){};
+			*push(all->stretch, all->count) = (struct stretch){
+				.since = sample->port && !request->storm ?
+					 covered_since(request, shot,
+						       sample->port) : 0,
+				.until = shot->time,
+			};
 		open = true;
 		stretch_add(&all->stretch[all->count - 1], sample);
 	}
@@ -87,28 +110,37 @@ static void print_json(const struct stretches *all)
 
 static void draw_all(const struct request *request, const struct stretches *all)
 {
-	bool storm = false;
+	bool storm = false, merged = false;
 
 	chart_init();
 	for_each(stretch, all->stretch, all->count) {
 		if (stretch_at)
 			putchar('\n');
 		history_draw(&stretch);
-		for_each_row(sample, &stretch.samples)
+		for_each_row(sample, &stretch.samples) {
 			storm |= row_has(sample, A(STORM));
+			merged |= row_has(sample, A(PEAKS));
+		}
 	}
 	if (!all->count)
 		puts(request->storm ? "No storm is on record." :
 		     "No samples: no traffic, pause, mark or loss was seen.");
 	else if (storm && !request->storm)
-		puts("=== is kept around the last storm: see \"rocetel history storm\".");
+		puts("=== is kept around the worst storms: see \"rocetel history storm\".");
+	if (merged)
+		puts("~~~ is merged: a bar there shows the peak of a longer time.");
+	if (!all->count && *request->covered)
+		printf("This covers %s.\n", request->covered);
 }
 
 static void fetch(struct request *request, struct stretches *all)
 {
 	struct filter ports = filter_only(&request->filter, FILTER_PORT);
 	struct snapshot shot = {};
+	uint64_t since = 0;
 
+	ports.given |= request->last ? FILTER_LAST : 0;
+	ports.last_ms = fmin(request->last * 1e3, INT32_MAX);
 	if (request->period)
 		history_record(&ports, request->period, request->duration,
 			       &shot.rows[SAMPLES]);
@@ -117,7 +149,14 @@ static void fetch(struct request *request, struct stretches *all)
 			    input_read(&shot, BIT(SAMPLES), &ports));
 	if (request->last && request->last < shot.time / 1e9)
 		request->since = shot.time - request->last * 1e9;
-	split(request, &shot.rows[SAMPLES], all);
+	for_each_row(port, &shot.rows[PORTS])
+		since = fmax(since, covered_since(request, &shot, port));
+	if (since)
+		text_span(since, shot.time, request->covered);
+	if (request->last && since > request->since + 1e6 &&
+	    (options.json || request->trace))
+		warning("the record covers only %s", request->covered);
+	split(request, &shot, all);
 	snapshot_free(&shot);
 }
 
@@ -159,7 +198,7 @@ COMMAND(history, .object = "history", .run = show,
 		 "[last DURATION] [storm] [trace FILE]",
 	.summary = "Draw the flight recorder's pauses, marks, CNPs and loss",
 	.help = "  last        only this much of the past, as in 30, 500ms or 5m\n"
-		"  storm       only the stretch around each port's last storm\n"
+		"  storm       only the stretches around each port's worst storms\n"
 		"  trace       write a trace for Perfetto instead; - is stdout\n");
 
 COMMAND(history_record, .object = "history", .verb = "record", .run = record,

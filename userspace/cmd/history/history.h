@@ -8,10 +8,11 @@
 
 #define WHOLE_PORT 8
 
-/* Samples of one port, oldest first, with none overwritten between them. */
+/* Samples of one port, oldest first, with none lost between them. */
 struct stretch {
 	struct rows samples;
 	uint64_t start, end;	/* nanoseconds since the epoch */
+	uint64_t since, until;	/* what is covered, with quiet time; or 0 */
 };
 
 struct stretches {
@@ -27,11 +28,20 @@ struct curve {
 	double total, peak;
 };
 
+/* Storms are apart if more time is between them than is kept around one. */
+static inline bool is_same_storm(const struct row *last, const struct row *next)
+{
+	return row_has(next, A(STORM)) &&
+	       sample_start(next) < sample_end(last) + 3000000000;
+}
+
 /* curves.c: those in which something rose, for free(). */
 struct curve *curves_find(const struct stretch *stretch, size_t *count);
-/* False if the sample is not in the curve, or shows no rise there. */
-bool curve_level(const struct curve *curve, const struct row *sample,
-		 double *level);
+/* The sample's mean level, or with peak that of its highest reading. It is 0 if
+ * the sample is not in the curve.
+ */
+double curve_level(const struct curve *curve, const struct row *sample,
+		   bool peak);
 /* The shortest, the median and the longest span, in seconds. */
 void stretch_spans(const struct stretch *stretch, double spans[3]);
 

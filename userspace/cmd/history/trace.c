@@ -42,7 +42,8 @@ static void put_curve(const struct rows *samples, const struct curve *curve)
 
 	/* A counter holds its value, so quiet spans need a 0 of their own. */
 	for_each_row(sample, samples) {
-		if (!curve_level(curve, sample, &level))
+		level = curve_level(curve, sample, false);
+		if (!level)
 			continue;
 		start = sample_start(sample);
 		slack = (sample_end(sample) - start) / 8;
@@ -56,22 +57,24 @@ static void put_curve(const struct rows *samples, const struct curve *curve)
 	put_level(samples->row[0], name, curve, end, 0);
 }
 
-static void put_storm(const struct rows *samples)
+static void put_storms(const struct rows *samples)
 {
-	const struct row *first = NULL, *last = NULL;
+	const struct row *first = NULL;
 
-	for_each_row(sample, samples) {
-		if (!row_has(sample, A(STORM)))
+	for_each_row(last, samples) {
+		if (!row_has(last, A(STORM)))
 			continue;
-		last = sample;
 		first = first ?: last;
+		if (last_at + 1 < samples->count &&
+		    is_same_storm(last, samples->row[last_at + 1]))
+			continue;
+		open_event(first, "X", "around a storm");
+		json_uint("ts", sample_start(first) / 1000);
+		json_uint("dur",
+			  (sample_end(last) - sample_start(first)) / 1000);
+		json_close_object();
+		first = NULL;
 	}
-	if (!first)
-		return;
-	open_event(first, "X", "around the last storm");
-	json_uint("ts", sample_start(first) / 1000);
-	json_uint("dur", (sample_end(last) - sample_start(first)) / 1000);
-	json_close_object();
 }
 
 static void put_stretch(const struct stretch *stretch)
@@ -91,7 +94,7 @@ static void put_stretch(const struct stretch *stretch)
 	for_each_ptr(curve, curves, count)
 		put_curve(samples, curve);
 	free(curves);
-	put_storm(samples);
+	put_storms(samples);
 }
 
 void history_trace(const struct stretches *all)

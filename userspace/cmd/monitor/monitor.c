@@ -6,11 +6,10 @@
 #include <sys/stat.h>
 
 #include "cmd/command.h"
+#include "cmd/monitor/monitor.h"
 #include "format/print.h"
 #include "input/input.h"
 
-#define FILTER_OF_QPS \
-	(FILTER_LQPN | FILTER_PID | FILTER_DST | FILTER_FIELDS)
 #define FIRST_PID_NS_INODE	0xeffffffcU
 /* Room for the burst that the module's rate limit lets through. */
 #define QUEUE_BYTES		(2 << 20)
@@ -25,7 +24,7 @@ struct monitor {
 	bool privileged, first_pid_ns;
 };
 
-static void parse_kind(struct monitor *monitor, struct args *args)
+uint64_t parse_event(struct args *args)
 {
 	const struct schema *events = &schemas[SCHEMA_EVENT];
 	unsigned int kind = 1;
@@ -34,7 +33,7 @@ static void parse_kind(struct monitor *monitor, struct args *args)
 		if (++kind == events->count)
 			arg_unknown(args);
 	}
-	monitor->kinds |= BIT(kind);
+	return BIT(kind);
 }
 
 static void parse(struct monitor *monitor, struct args *args)
@@ -48,23 +47,21 @@ static void parse(struct monitor *monitor, struct args *args)
 		else if (arg_is(args, "exposed"))
 			monitor->exposed = arg_uint(args, 0, 100000);
 		else if (!filter_parse(&monitor->filter, args, FILTER_QP))
-			parse_kind(monitor, args);
+			monitor->kinds |= parse_event(args);
 	}
 	monitor->kinds = monitor->kinds ?: UINT64_MAX;
 }
 
 static void join_admin(struct monitor *monitor)
 {
-	const uint64_t of_qps = BIT(ROCETEL_EVENT_QP_ERROR) |
-				BIT(ROCETEL_EVENT_QP_CLOSED);
 	int err = client_join(&monitor->events, true);
 
 	monitor->privileged = !err;
 	if (err != -EPERM || monitor->filter.given & FILTER_OF_QPS ||
-	    !(monitor->kinds & ~of_qps))
+	    !(monitor->kinds & ~EVENTS_OF_QPS))
 		input_check(err);
-	else if (monitor->kinds & of_qps)
-		warning("showing only port events: QP events need CAP_NET_ADMIN, so run it as root or with sudo");
+	else if (monitor->kinds & EVENTS_OF_QPS)
+		warning(ONLY_PORT_EVENTS);
 }
 
 static void listen_to_module(struct monitor *monitor)
@@ -238,7 +235,7 @@ static bool wait_for_event(struct monitor *monitor)
 static int run_monitor(struct args *args)
 {
 	struct monitor monitor = {
-		.left = UINT64_MAX, .exposed = 5, .end = INFINITY,
+		.left = UINT64_MAX, .exposed = EXPOSED, .end = INFINITY,
 	};
 
 	parse(&monitor, args);
@@ -254,7 +251,6 @@ COMMAND(monitor, .object = "monitor", .run = run_monitor,
 	.usage = "[EVENT...] [for DURATION] [count N] [exposed N]\n"
 		 FILTER_QP_USAGE,
 	.summary = "Print storms, QP errors and other events as they happen",
-	.help = "  EVENT       pause-storm pause-storm-end cnp-surge packet-loss\n"
-		"              qp-error qp-closed link-change config-change\n"
+	.help = EVENT_HELP
 		"  for, count  stop after this time, or this many events\n"
 		"  exposed     list this many of a storm's QPs; 5 by default\n");
