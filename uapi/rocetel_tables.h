@@ -260,7 +260,9 @@
 	  "Command of the owning process.") \
 	X(ROCETEL_A_CGROUP, "cgroup", \
 	  STRING, NONE, 0, \
-	  "Path of the owner's cgroup, in the unified hierarchy.") \
+	  "Path of the process's cgroup, in the hierarchy where it is " \
+	  "deepest. For an owner that is a Slurm job or a pod, the path of " \
+	  "that.") \
 	X(ROCETEL_A_OWNER, "owner", \
 	  STRING, NONE, 0, \
 	  "Kernel consumer that owns the QP.") \
@@ -543,7 +545,55 @@
 	  "Priorities on which the NIC answers marks with CNPs.") \
 	X(ROCETEL_A_CNP_OBEY_MASK, "cnp_obey_mask", \
 	  U32, NONE, 0, \
-	  "Priorities on which the NIC slows down for CNPs.")
+	  "Priorities on which the NIC slows down for CNPs.") \
+	X(ROCETEL_A_ENV_JOB, "env_job", \
+	  U32, NONE, 0, \
+	  "SLURM_JOB_ID, as the process's environment has it.") \
+	X(ROCETEL_A_ENV_STEP, "env_step", \
+	  U32, NONE, 0, \
+	  "SLURM_STEP_ID, likewise.") \
+	X(ROCETEL_A_RANK, "rank", \
+	  U32, NONE, 0, \
+	  "The first of RANK, OMPI_COMM_WORLD_RANK, PMIX_RANK, PMI_RANK and" \
+	  " SLURM_PROCID that is a number there.") \
+	X(ROCETEL_A_COMMON_CGROUP, "common_cgroup", \
+	  STRING, NONE, 0, \
+	  "The deepest cgroup that has held all of an owner's processes, if" \
+	  " that is below its own.") \
+	X(ROCETEL_A_CONGESTED_AT, "congested_at", \
+	  U64, NONE, 0, \
+	  "When the QP's own counters last showed marks, CNPs or loss.") \
+	X(ROCETEL_A_CONFINED, "confined", \
+	  U32, BOOLEAN, 0, \
+	  "The request came from outside the host's network namespace, so " \
+	  "only that namespace's ports and their QPs are shown.") \
+	X(ROCETEL_A_JOB, "job", \
+	  STRING, NONE, 0, \
+	  "The Slurm job. The tool adds this key, and the next eight.") \
+	X(ROCETEL_A_STEP, "step", \
+	  STRING, NONE, 0, \
+	  "The job's step, which is a number or a name such as batch.") \
+	X(ROCETEL_A_POD, "pod", \
+	  STRING, NONE, 0, \
+	  "The Kubernetes pod.") \
+	X(ROCETEL_A_POD_UID, "pod_uid", \
+	  STRING, NONE, 0, \
+	  "The pod's UID.") \
+	X(ROCETEL_A_NAMESPACE, "namespace", \
+	  STRING, NONE, 0, \
+	  "The pod's namespace.") \
+	X(ROCETEL_A_CONTAINER, "container", \
+	  STRING, NONE, 0, \
+	  "The container in the pod.") \
+	X(ROCETEL_A_GPU, "gpu", \
+	  STRING, NONE, 0, \
+	  "PCI address of the GPU that is nearest the NIC.") \
+	X(ROCETEL_A_SWITCH, "switch", \
+	  STRING, NONE, 0, \
+	  "The name of the port's LLDP neighbour.") \
+	X(ROCETEL_A_SWITCH_PORT, "switch_port", \
+	  STRING, NONE, 0, \
+	  "The neighbour's port.")
 
 #define ROCETEL_COUNTERS_ATTRS(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS, "rx_packets", \
@@ -903,7 +953,7 @@
 	  "QPs put in the overflow row because every owner had open QPs.") \
 	X(ROCETEL_A_LOSSES_CGROUPS_TRUNCATED, "cgroups_truncated", \
 	  UINT, NONE, 0, \
-	  "Owners whose cgroup path was cut short.") \
+	  "Processes whose cgroup path was cut short.") \
 	X(ROCETEL_A_LOSSES_CLOSED_QPS_EVICTED, "closed_qps_evicted", \
 	  UINT, NONE, 0, \
 	  "Closed QPs that made room for newer ones.") \
@@ -954,7 +1004,11 @@
 	  "Samples less than a day old that a recorder had no room for.") \
 	X(ROCETEL_A_LOSSES_EVENTS_EVICTED, "events_evicted", \
 	  UINT, NONE, 0, \
-	  "Past events that made room for newer ones of their kind.")
+	  "Past events that made room for newer ones of their kind.") \
+	X(ROCETEL_A_LOSSES_ENVIRONMENTS_UNREAD, "environments_unread", \
+	  UINT, NONE, 0, \
+	  "Processes whose environment was too long or not in memory, so " \
+	  "that their rank may be absent.")
 
 #define ROCETEL_PARAMS_ATTRS(X) \
 	X(ROCETEL_A_PARAMS_INTERVAL_MS, "interval_ms", \

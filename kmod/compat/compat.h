@@ -152,12 +152,34 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define rocetel_probe_arg(regs, n) ((void)(regs), (unsigned long)(n))
 #endif
 
+#ifdef CONFIG_CGROUPS
+/* The task's deepest cgroup, under RCU. With v2 alone that is its only one, and
+ * with v1 it is in a hierarchy where a job's manager has put it.
+ */
+static inline struct cgroup *rocetel_cgroup(struct task_struct *task)
+{
+	struct css_set *set = task_css_set(task);
+	struct cgroup *deepest = set->dfl_cgrp;
+	int i;
+
+	for (i = 0; i < CGROUP_SUBSYS_COUNT; i++)
+		if (set->subsys[i] &&
+		    set->subsys[i]->cgroup->level > deepest->level)
+			deepest = set->subsys[i]->cgroup;
+	return deepest;
+}
+#endif
+
 static inline u64 rocetel_cgroup_id(struct task_struct *task)
 {
 	u64 id = 0;
 #ifdef CONFIG_CGROUPS
+	struct cgroup *cgroup;
+
 	rcu_read_lock();
-	id = cgroup_id(task_dfl_cgroup(task));
+	cgroup = rocetel_cgroup(task);
+	/* Each hierarchy numbers its own. */
+	id = cgroup_id(cgroup) ^ (u64)cgroup->root->hierarchy_id << 56;
 	rcu_read_unlock();
 #endif
 	return id;
@@ -175,7 +197,7 @@ static inline bool rocetel_cgroup_path(struct task_struct *task, char *buf,
 	int len;
 
 	rcu_read_lock();
-	cgroup = task_dfl_cgroup(task);
+	cgroup = rocetel_cgroup(task);
 	if (cgroup->level > max_depth) {
 		cgroup = cgroup_ancestor(cgroup, max_depth);
 		whole = false;

@@ -17,7 +17,7 @@ static void record_free(struct rcu_head *rcu)
 							rcu);
 
 	rocetel_owner_put(record->view.info.owner);
-	put_pid(record->view.info.pid);
+	rocetel_process_put(record->view.info.process);
 	kfree(record);
 }
 
@@ -41,7 +41,7 @@ struct rocetel_qp_record *rocetel_qp_record_new(const struct rocetel_qp *qp)
 	record->kept_longer = false;
 	rocetel_qp_view(qp, &record->view, NULL);
 	rocetel_owner_get(qp->info.owner);
-	get_pid(qp->info.pid);
+	rocetel_process_get(qp->info.process);
 	return record;
 }
 

@@ -6,6 +6,7 @@
 #include <linux/module.h>
 
 #include "model/index.h"
+#include "model/process.h"
 #include "model/wire.h"
 
 enum rocetel_owner_kind {
@@ -28,17 +29,25 @@ struct rocetel_owner {
 	u64 net_cookie;
 	u32 wire_kinds;
 	struct rocetel_counters hw;
+	/* Its first process, and what all the later ones had in common with it:
+	 * this much of its cgroup's path, the name, and these numbers.
+	 */
+	struct rocetel_process *first;
+	size_t common_len;
+	bool common_comm;
+	struct rocetel_environment common_env;
 
 	atomic64_t wire[ROCETEL_WIRE_COUNTERS];
 
-	/* These never change. */
+	/* These never change. A job has no name, only a cgroup or an id. */
 	enum rocetel_owner_kind kind;
+	s64 env_job;
 	char name[MODULE_NAME_LEN];
 	char cgroup[];
 };
 
-struct rocetel_owner *rocetel_owner_join(const char *name,
-					 struct task_struct *task);
+struct rocetel_owner *rocetel_owner_join(const char *consumer,
+					 struct rocetel_process *process);
 void rocetel_owner_leave(struct rocetel_owner *owner);
 void rocetel_owner_put(struct rocetel_owner *owner);
 struct rocetel_owner *rocetel_owner_from(u64 id);

@@ -2,7 +2,6 @@
 /* Making, finding and closing QP records. */
 #include <linux/hash.h>
 #include <linux/jhash.h>
-#include <linux/sched/signal.h>
 #include <net/ipv6.h>
 
 #include "model/failure.h"
@@ -88,28 +87,10 @@ void rocetel_qp_rehash_peer(struct rocetel_qp *qp)
 void rocetel_qp_set_congested(struct rocetel_qp *qp)
 {
 	lockdep_assert_held(&rocetel_qp_lock);
+	WRITE_ONCE(qp->info.congested_at, ktime_get_coarse_ns());
 	if (!qp->by_congestion.id && !hlist_unhashed(&qp->by_number))
 		rocetel_index_add(&rocetel_congested_qps, &qp->by_congestion,
 				  qp->by_id.id);
-}
-
-static void find_owner(struct rocetel_qp_info *info,
-		       const struct rocetel_qp_origin *origin)
-{
-	struct task_struct *task = origin->task;
-
-	if (!task) {
-		info->owner = rocetel_owner_join(origin->consumer, NULL);
-		return;
-	}
-
-	/* The thread that made the QP may have its own name, or have ended. */
-	rcu_read_lock();
-	info->pid = get_task_pid(task, PIDTYPE_TGID);
-	task = pid_task(info->pid, PIDTYPE_TGID) ?: task;
-	memcpy(info->comm, task->comm, sizeof(info->comm) - 1);
-	info->owner = rocetel_owner_join(info->comm, task);
-	rcu_read_unlock();
 }
 
 /* Returns the new record; NULL if the port is not RoCE; or an error if there is
@@ -131,6 +112,13 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 						 GFP_NOWAIT | __GFP_NOWARN));
 	if (!qp)
 		return ERR_PTR(-ENOMEM);
+	if (origin->task) {
+		qp->info.process = rocetel_process_of(origin->task);
+		if (!qp->info.process) {
+			kmem_cache_free(qp_cache, qp);
+			return ERR_PTR(-ENOMEM);
+		}
+	}
 
 	qp->source = origin->source;
 	qp->key = origin->key;
@@ -148,7 +136,7 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 		qp->info.has = QP_HAS_BIRTH | QP_HAS_STATE;
 	if (origin->port)
 		qp->info.has |= QP_HAS_PORT;
-	find_owner(&qp->info, origin);
+	qp->info.owner = rocetel_owner_join(origin->consumer, qp->info.process);
 	rocetel_qp_refresh(qp);
 
 	WRITE_ONCE(last_id, last_id + 1);
@@ -164,7 +152,7 @@ static void qp_free(struct rcu_head *rcu)
 	struct rocetel_qp *qp = container_of(rcu, typeof(*qp), rcu);
 
 	rocetel_owner_put(qp->info.owner);
-	put_pid(qp->info.pid);
+	rocetel_process_put(qp->info.process);
 	kfree(qp->stream);
 	kfree(qp->hw);
 	kmem_cache_free(qp_cache, qp);

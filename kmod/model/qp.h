@@ -39,10 +39,11 @@ struct rocetel_qp_info {
 	u64 failed_at;
 	struct in6_addr src;
 	struct in6_addr dst;
-	/* References are held on both. A kernel QP has no @pid. */
+	/* References are held on both. A kernel QP has no @process. */
 	struct rocetel_owner *owner;
-	struct pid *pid;
-	char comm[TASK_COMM_LEN];
+	struct rocetel_process *process;
+	/* When its own counters last showed congestion. Set with no lock. */
+	u64 congested_at;
 	u32 lqpn;
 	u32 rqpn;
 	u32 flow_label;

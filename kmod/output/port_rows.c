@@ -428,6 +428,7 @@ void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
 		ROCETEL_QP_DISCOVERY_PROBES : ROCETEL_QP_DISCOVERY_WALK);
 	put_u32(msg, A(QUERY_SAFE), ROCETEL_QUERY_IS_SAFE);
 	rocetel_put_text(msg, A(EXCLUDE), exclude);
+	put_u32(msg, A(CONFINED), msg->netns != init_net.ns.inum);
 
 	nest = nest_start(msg, A(USAGE));
 	for (i = 1; i <= A(USAGE_MAX); i++)

@@ -2,14 +2,46 @@
 /* The attributes of a QP and of an owner. */
 #include "output/rows.h"
 
-static void put_names(struct rocetel_message *msg,
-		      const struct rocetel_owner *owner, const char *comm)
+static void put_environment(struct rocetel_message *msg,
+			    const struct rocetel_environment *env)
 {
-	if (owner->kind == ROCETEL_OWNER_KERNEL)
-		rocetel_put_text(msg, A(OWNER), owner->name);
-	else
-		rocetel_put_text(msg, A(COMM), comm);
+	if (env->job >= 0)
+		put_u32(msg, A(ENV_JOB), env->job);
+	if (env->step >= 0)
+		put_u32(msg, A(ENV_STEP), env->step);
+	if (env->rank >= 0)
+		put_u32(msg, A(RANK), env->rank);
+}
+
+static void put_process(struct rocetel_message *msg,
+			const struct rocetel_process *process)
+{
+	pid_t pid = msg->pid_ns ? pid_nr_ns(process->pid, msg->pid_ns) : 0;
+
+	if (pid)
+		put_u32(msg, A(PID), pid);
+	rocetel_put_text(msg, A(COMM), process->comm);
+	rocetel_put_text(msg, A(CGROUP), process->cgroup);
+	put_environment(msg, &process->env);
+}
+
+static void put_common(struct rocetel_message *msg,
+		       const struct rocetel_owner *owner)
+{
+	size_t len = owner->common_len;
+	struct nlattr *path;
+
+	if (owner->common_comm)
+		rocetel_put_text(msg, A(COMM), owner->first->comm);
 	rocetel_put_text(msg, A(CGROUP), owner->cgroup);
+	put_environment(msg, &owner->common_env);
+	if (len <= strlen(owner->cgroup))
+		return;
+
+	path = nla_reserve(msg->skb, A(COMMON_CGROUP), len + 1);
+	if (path)
+		strscpy(nla_data(path), owner->first->cgroup, len + 1);
+	msg->full |= !path;
 }
 
 static void put_path(struct rocetel_message *msg,
@@ -95,7 +127,6 @@ void rocetel_put_qp(struct rocetel_message *msg,
 		    const struct rocetel_qp_view *view)
 {
 	const struct rocetel_qp_info *info = &view->info;
-	pid_t pid = msg->pid_ns ? pid_nr_ns(info->pid, msg->pid_ns) : 0;
 
 	put_uint(msg, A(ID), view->id);
 	rocetel_put_keys(msg, &view->keys, true);
@@ -105,9 +136,10 @@ void rocetel_put_qp(struct rocetel_message *msg,
 	put_u32(msg, A(TYPE), info->type);
 	if (info->has & QP_HAS_STATE)
 		put_u32(msg, A(STATE), info->state);
-	if (pid)
-		put_u32(msg, A(PID), pid);
-	put_names(msg, info->owner, info->comm);
+	if (info->process)
+		put_process(msg, info->process);
+	else
+		rocetel_put_text(msg, A(OWNER), info->owner->name);
 	if (info->has & QP_HAS_PATH)
 		put_path(msg, info);
 	put_setting(msg, A(ECT), view->ect);
@@ -127,6 +159,8 @@ void rocetel_put_qp(struct rocetel_message *msg,
 	if (view->source || view->exposure_source)
 		put_qp_times(msg, view);
 	put_known(msg, A(STALLED_US), view->stalled_us);
+	if (view->source && info->congested_at)
+		rocetel_put_time(msg, A(CONGESTED_AT), info->congested_at);
 	if (info->failed_at)
 		rocetel_put_time(msg, A(FAILED_AT), info->failed_at);
 	if (info->failure)
@@ -155,7 +189,10 @@ void rocetel_put_owner(struct rocetel_message *msg,
 		if (rocetel_is(id, owner->wire_kinds))
 			rocetel_set(&wire, id, atomic64_read(&owner->wire[id]));
 
-	put_names(msg, owner, owner->name);
+	if (owner->first)
+		put_common(msg, owner);
+	else
+		rocetel_put_text(msg, A(OWNER), owner->name);
 	put_flag(msg, A(OVERFLOW), owner->kind == ROCETEL_OWNER_OVERFLOW);
 	put_uint(msg, A(QPS), owner->nr_qps);
 	put_uint(msg, A(QPS_TOTAL), owner->qps_total);

@@ -13,7 +13,8 @@ static bool info_matches(const struct rocetel_query *query,
 {
 	return (query->lqpn < 0 || query->lqpn == info->lqpn) &&
 	       (query->prio == ROCETEL_NO_PRIO || query->prio == info->prio) &&
-	       (!query->pid || query->pid == pid_vnr(info->pid)) &&
+	       (!query->pid ||
+		query->pid == pid_vnr(rocetel_process_pid(info->process))) &&
 	       (!query->has_dst || (info->has & QP_HAS_PATH &&
 				    ipv6_addr_equal(&query->dst, &info->dst)));
 }

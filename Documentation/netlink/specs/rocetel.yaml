@@ -330,7 +330,9 @@ attribute-sets:
         doc: Command of the owning process.
       - name: cgroup
         type: string
-        doc: Path of the owner's cgroup, in the unified hierarchy.
+        doc: >-
+          Path of the process's cgroup, in the hierarchy where it is deepest.
+          For an owner that is a Slurm job or a pod, the path of that.
       - name: owner
         type: string
         doc: Kernel consumer that owns the QP.
@@ -658,6 +660,58 @@ attribute-sets:
       - name: cnp-obey-mask
         type: u32
         doc: Priorities on which the NIC slows down for CNPs.
+      - name: env-job
+        type: u32
+        doc: SLURM_JOB_ID, as the process's environment has it.
+      - name: env-step
+        type: u32
+        doc: SLURM_STEP_ID, likewise.
+      - name: rank
+        type: u32
+        doc: >-
+          The first of RANK, OMPI_COMM_WORLD_RANK, PMIX_RANK, PMI_RANK and
+          SLURM_PROCID that is a number there.
+      - name: common-cgroup
+        type: string
+        doc: >-
+          The deepest cgroup that has held all of an owner's processes, if that
+          is below its own.
+      - name: congested-at
+        type: u64
+        doc: When the QP's own counters last showed marks, CNPs or loss.
+      - name: confined
+        type: u32
+        enum: boolean
+        doc: >-
+          The request came from outside the host's network namespace, so only
+          that namespace's ports and their QPs are shown.
+      - name: job
+        type: string
+        doc: The Slurm job. The tool adds this key, and the next eight.
+      - name: step
+        type: string
+        doc: The job's step, which is a number or a name such as batch.
+      - name: pod
+        type: string
+        doc: The Kubernetes pod.
+      - name: pod-uid
+        type: string
+        doc: The pod's UID.
+      - name: namespace
+        type: string
+        doc: The pod's namespace.
+      - name: container
+        type: string
+        doc: The container in the pod.
+      - name: gpu
+        type: string
+        doc: PCI address of the GPU that is nearest the NIC.
+      - name: switch
+        type: string
+        doc: The name of the port's LLDP neighbour.
+      - name: switch-port
+        type: string
+        doc: The neighbour's port.
   - name: counters
     doc: >-
       The vocabulary that all sources share. rx is towards this host. The last
@@ -1162,7 +1216,7 @@ attribute-sets:
         doc: QPs put in the overflow row because every owner had open QPs.
       - name: cgroups-truncated
         type: uint
-        doc: Owners whose cgroup path was cut short.
+        doc: Processes whose cgroup path was cut short.
       - name: closed-qps-evicted
         type: uint
         doc: Closed QPs that made room for newer ones.
@@ -1215,6 +1269,11 @@ attribute-sets:
       - name: events-evicted
         type: uint
         doc: Past events that made room for newer ones of their kind.
+      - name: environments-unread
+        type: uint
+        doc: >-
+          Processes whose environment was too long or not in memory, so that
+          their rank may be absent.
   - name: params
     doc: The module's numeric parameters.
     attributes:
@@ -1382,6 +1441,9 @@ operations:
             - pid
             - comm
             - cgroup
+            - env-job
+            - env-step
+            - rank
             - owner
             - src
             - dst
@@ -1404,6 +1466,7 @@ operations:
             - latency
             - exposure
             - stalled-us
+            - congested-at
             - closed
             - closed-at
             - lifetime-ms
@@ -1457,7 +1520,9 @@ operations:
             - wire
             - read
     - name: owner-get
-      doc: QP counters summed by command and cgroup, or by kernel consumer.
+      doc: >-
+        QP counters summed by Slurm job or pod, or else by command and cgroup,
+        or by kernel consumer.
       attribute-set: rocetel
       flags: [admin-perm]
       dump:
@@ -1465,7 +1530,11 @@ operations:
           attributes:
             - comm
             - cgroup
+            - env-job
+            - env-step
+            - rank
             - owner
+            - common-cgroup
             - overflow
             - qps
             - qps-total
@@ -1505,6 +1574,7 @@ operations:
             - qp-discovery
             - query-safe
             - exclude
+            - confined
             - recorded-since
             - usage
             - losses
@@ -1610,6 +1680,9 @@ operations:
           - pid
           - comm
           - cgroup
+          - env-job
+          - env-step
+          - rank
           - owner
           - src
           - dst
@@ -1632,6 +1705,7 @@ operations:
           - latency
           - exposure
           - stalled-us
+          - congested-at
           - closed
           - closed-at
           - lifetime-ms

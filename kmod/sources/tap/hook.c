@@ -132,9 +132,11 @@ static void count_for_owner(struct rocetel_qp *qp, enum rocetel_direction dir,
 	rocetel_for_each_tallied(id, tally)
 		atomic64_add(rocetel_tally_of(tally, id), &totals[id]);
 
+	if (!tally->counters || !shows(tally, CONGESTION_SIGN))
+		return;
+	WRITE_ONCE(qp->info.congested_at, ktime_get_coarse_ns());
 	/* The shared lock is taken once in a QP's life. */
-	if (tally->counters && !READ_ONCE(qp->by_congestion.id) &&
-	    shows(tally, CONGESTION_SIGN)) {
+	if (!READ_ONCE(qp->by_congestion.id)) {
 		spin_lock_irqsave(&rocetel_qp_lock, flags);
 		rocetel_qp_set_congested(qp);
 		spin_unlock_irqrestore(&rocetel_qp_lock, flags);

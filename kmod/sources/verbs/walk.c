@@ -17,11 +17,11 @@ struct walk {
  */
 static bool is_same_qp(const struct rocetel_qp *qp, const struct ib_qp *ibqp)
 {
+	struct pid *pid = rocetel_process_pid(qp->info.process);
 	struct task_struct *task = ibqp->res.task;
 
 	return qp->cookie == ibqp &&
-	       (!task || !qp->info.pid || !task_tgid(task) ||
-		task_tgid(task) == qp->info.pid);
+	       (!task || !pid || !task_tgid(task) || task_tgid(task) == pid);
 }
 
 /* Returns 0, or why the QP has no record. */
@@ -46,6 +46,33 @@ static int walk_qp(struct rocetel_verbs *verbs, struct ib_qp *ibqp)
 		qp->needs_query = true;
 	rocetel_qp_refresh(qp);
 	return 0;
+}
+
+/* Drops the reference to @res. A process that is new to us is read first, since
+ * that cannot be done under the lock.
+ */
+static int walk_entry(struct rocetel_verbs *verbs,
+		      struct rdma_restrack_entry *res)
+{
+	struct ib_qp *ibqp = container_of(res, struct ib_qp, res);
+	struct rocetel_process *process = NULL;
+	struct rocetel_qp *qp;
+	int err;
+
+	spin_lock_irq(&rocetel_qp_lock);
+	qp = rocetel_verbs_qp(verbs, res->id);
+	if (res->task && !rdma_is_kernel_res(res) &&
+	    !(qp && is_same_qp(qp, ibqp)) &&
+	    rocetel_used(QPS) < rocetel_param(MAX_QPS)) {
+		spin_unlock_irq(&rocetel_qp_lock);
+		process = rocetel_process_visit(res->task);
+		spin_lock_irq(&rocetel_qp_lock);
+	}
+	err = walk_qp(verbs, ibqp);
+	spin_unlock_irq(&rocetel_qp_lock);
+	rdma_restrack_put(res);
+	rocetel_process_put(process);
+	return err;
 }
 
 static bool close_if_unseen(struct rocetel_qp *qp, void *arg)
@@ -89,10 +116,7 @@ void rocetel_walk_qps(struct rocetel_verbs *verbs)
 	while (!READ_ONCE(device->leaving) &&
 	       (res = rocetel_restrack_next(verbs->ibdev, RDMA_RESTRACK_QP,
 					    &id))) {
-		spin_lock_irq(&rocetel_qp_lock);
-		err = walk_qp(verbs, container_of(res, struct ib_qp, res));
-		spin_unlock_irq(&rocetel_qp_lock);
-		rdma_restrack_put(res);
+		err = walk_entry(verbs, res);
 		missing += !!err;
 		refused += err == -ENOSPC;
 		cond_resched();
