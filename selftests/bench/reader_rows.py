@@ -117,7 +117,7 @@ def scrape() -> None:
         nic.add(rx_bytes=10**10, tx_bytes=10**10, rx_packets=10**7,
                 tx_packets=10**7, rx_ce_packets=10**6,
                 rx_cnp_packets=10**5, rx_xoff_frames=1000, rx_pause_us=1000)
-    (server, port), exporter = serve(), _exporter()
+    (server, port), exporter = serve("public-qps"), _exporter()
     wait_until(lambda: b"roce_qp_" in _get(port), "QP metrics")
     took = in_turns(2 * TURNS + 1,
                     ours=lambda: timed(lambda: _get(port)),
@@ -152,7 +152,7 @@ def calls() -> None:
     _exporter()
     theirs = spent(EXPORTER_PORT, 3)
     load()
-    port = serve()[1]
+    port = serve("public-qps")[1]
     wait_for_readings()
     ours = spent(port, 3 * seconds, seconds) / seconds
     show("rocetel", ours, "a second")

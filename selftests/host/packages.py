@@ -105,6 +105,13 @@ def test_packages_install():
         check((target / f"usr/share/{name}").exists(), f"no {name}")
 
 
+def test_token_is_private_and_kept():
+    look = "stat -c '%a %U %G' /etc/rocetel/token; cat /etc/rocetel/token"
+    before = target.sh(look)
+    check(re.fullmatch(r"640 root rocetel-token\n[0-9a-f]{64}\n", before))
+    eq(target.sh(f"/usr/share/rocetel/make-token; {look}"), before)
+
+
 def test_example_builds():
     target.sh("apt-get install -y libc6-dev; "
               "cc -Wall -Wextra -Werror -o /root/example "

@@ -8,10 +8,11 @@ from .ktap import Fail, check, eq, wait_until
 from .qps import Connections
 
 
-def get(port: int, path: str = "/metrics") -> str:
+def get(port: int, path: str = "/metrics", token: str = "") -> str:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
     try:
-        connection.request("GET", path)
+        connection.request("GET", path, headers={
+            "Authorization": f"Bearer {token}"} if token else {})
         reply = connection.getresponse()
         text = reply.read().decode()
     except OSError as error:

@@ -252,7 +252,9 @@ void listing_print(struct listing *listing, const struct snapshot *shot)
 	rows_free(&best);
 	if (options.json)
 		json_close_array();
-	else if (!listing->shown && !failed)
+	if (!listing->shown && !listing->key && input_is_shut_out())
+		fprintf(options.json ? stderr : stdout, LOOK_FROM_HOST "\n");
+	else if (!listing->shown && !options.json && !failed)
 		puts(listing->filter.given & FILTER_FIELDS && kind != QPS ?
 		     "Nothing matches." : views[kind].none);
 	table_print(&listing->lines.table);

@@ -54,6 +54,8 @@ static int print_metrics(struct args *args)
 		else if (!scrape_parse(&limits, args))
 			arg_unknown(args);
 	}
+	/* node_exporter serves a file to anyone, whatever its mode. */
+	limits.withheld = path;
 	if (options.json)
 		die_usage("metrics are Prometheus text: leave out -j");
 	/* A bad snapshot must not leave a temporary file behind. */

@@ -141,7 +141,7 @@ static void print_text(const struct snapshot *shot)
 	enum health health;
 
 	if (!shot->rows[PORTS].count) {
-		puts(views[PORTS].none);
+		puts(input_is_shut_out() ? LOOK_FROM_HOST : views[PORTS].none);
 		return;
 	}
 	for_each_row(row, &shot->rows[PORTS]) {

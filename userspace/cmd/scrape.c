@@ -22,6 +22,8 @@ bool scrape_parse(struct scrape_limits *limits, struct args *args)
 		limits->owners = arg_uint(args, 0, 10000);
 	else if (arg_is(args, "ports-only"))
 		limits->ports_only = true;
+	else if (arg_is(args, "public-qps"))
+		limits->public_qps = true;
 	else
 		return false;
 	return true;
@@ -31,8 +33,10 @@ static int offer(const struct row *row, void *ranking)
 {
 	struct score score = congestion_score(row, false);
 
+	/* A job that has ended must not keep out one that runs. */
 	if (row_has(row, A(QPS_TOTAL)))
-		score.exposure = row_uint(row, A(QPS));
+		score = (struct score){ true, !!row_uint(row, A(QPS)),
+					score.own };
 	/* A set with one QP is that QP's own. */
 	else if (row_has(row, A(QPS)) && row_uint(row, A(QPS)) < 2)
 		return 0;
@@ -49,8 +53,9 @@ static int read_part(enum kind kind, struct ranking *ranking, struct rows *rows)
 		return input_dump(kind, NULL, rows_add, rows);
 	if (!ranking->limit)
 		return 0;
-	err = kind == QPS ? input_congested(ranking->limit, offer, ranking) :
-			    input_dump(kind, NULL, offer, ranking);
+	if (kind == QPS)
+		return input_congested(ranking->limit, rows_add, rows);
+	err = input_dump(kind, NULL, offer, ranking);
 	ranking_take(ranking, rows);
 	return err;
 }
@@ -65,6 +70,8 @@ static void put_gauge(FILE *out, const char *name, const char *help,
 
 static void put_parts(FILE *out, const struct scrape_limits *limits)
 {
+	bool withheld = limits->withheld && !limits->public_qps;
+	bool ports_only = limits->ports_only || withheld;
 	size_t i, count, omitted = 0;
 	bool success[ARRAY_SIZE(parts)];
 	struct prom_family family;
@@ -76,7 +83,7 @@ static void put_parts(FILE *out, const struct scrape_limits *limits)
 		};
 		struct rows rows = {};
 
-		if (kinds[kind].private && limits->ports_only)
+		if (kinds[kind].private && ports_only)
 			break;
 		success[count] = !read_part(kind, &ranking, &rows);
 		if (kind == OWNERS)
@@ -89,7 +96,11 @@ static void put_parts(FILE *out, const struct scrape_limits *limits)
 		prom_sample(&family, "",
 			    PROM_LABELS("part=\"", parts[i].name, "\","),
 			    success[i], 0);
-	if (!limits->ports_only && limits->owners)
+	if (!limits->ports_only)
+		put_gauge(out, "scrape_withheld",
+			  "Owners and QPs are left out, for want of the token or of public-qps.",
+			  withheld);
+	if (!ports_only && limits->owners)
 		put_gauge(out, "scrape_omitted_owners",
 			  "Owners left out by the limit.", omitted);
 }

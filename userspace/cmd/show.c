@@ -9,6 +9,43 @@
 	"  top        only the first N; without sort, the most congested\n"
 #define SHOW_USAGE FILTER_PORT_USAGE " [COLUMN VALUE]\n" ORDER_USAGE
 
+static struct troubles troubles;
+static bool by_priority;
+
+static bool is_congested(const struct row *qp)
+{
+	if (filter_match(&with_own_signs, qp))
+		return true;
+	by_priority |= !!trouble_level(&troubles, qp);
+	return trouble_level(&troubles, qp);
+}
+
+/* The module can choose QPs by their own counters, and most have none. */
+static void print_congested(struct listing *listing,
+			    const struct snapshot *shot)
+{
+	struct snapshot now = {};
+
+	input_check(input_present(&now));
+	troubles = troubles_of(&now);
+	by_priority = false;
+	if (!troubles.count && !shot)
+		listing->filter.given |= FILTER_CONGESTED;
+	listing_print(listing, shot);
+	if (by_priority && !options.json)
+		puts("Note: some are listed because their priority or port is congested now. The PRIO_ columns are figures of the whole priority, not of the QP.");
+	free(troubles.all);
+	snapshot_free(&now);
+}
+
+static void print(struct listing *listing, const struct snapshot *shot)
+{
+	if (listing->keep == is_congested)
+		print_congested(listing, shot);
+	else
+		listing_print(listing, shot);
+}
+
 static void show_rates(struct listing *listing)
 {
 	unsigned int wanted = BIT(listing->kind);
@@ -26,7 +63,7 @@ static void show_rates(struct listing *listing)
 		if (!options.json)
 			printf("%s%s, rates per second\n", gap,
 			       text_time(shot.time, "%T", buffer));
-		listing_print(listing, &shot);
+		print(listing, &shot);
 	}
 	snapshot_free(&shot);
 }
@@ -43,11 +80,15 @@ static int show(enum kind kind, struct args *args)
 	if (kind == PRIORITIES && !options.json &&
 	    !(listing.filter.given & (FILTER_PRIO | FILTER_FIELDS)))
 		listing.keep = prio_is_active;
+	if (listing.kind == QPS && listing.filter.given & FILTER_CONGESTED) {
+		listing.filter.given &= ~FILTER_CONGESTED;
+		listing.keep = is_congested;
+	}
 	input_check(input_open());
 	if (options.interval)
 		show_rates(&listing);
 	else
-		listing_print(&listing, NULL);
+		print(&listing, NULL);
 	return 0;
 }
 
@@ -69,7 +110,7 @@ LISTING(qps, QPS, .object = "qp", .verb = "show",
 	.summary = "QPs, with their owners, peers, counters and exposure",
 	.help = "  closed     QPs that are gone, instead of the open ones\n"
 		"  failed     QPs that failed, open or closed, with when and why\n"
-		"  congested  only QPs whose own counters show marks, CNPs or loss\n"
+		"  congested  only QPs with marks, CNPs or loss, or whose priority suffers now\n"
 		ORDER_HELP);
 
 LISTING(sets, SETS, .object = "qp", .verb = "sets", .usage = SHOW_USAGE,
@@ -84,5 +125,5 @@ LISTING(flows, FLOWS, .object = "flow", .verb = "show", .usage = SHOW_USAGE,
 
 LISTING(owners, OWNERS, .object = "owner", .verb = "show",
 	.usage = "[COLUMN VALUE] " ORDER_USAGE,
-	.summary = "QP counters summed by command and cgroup, or kernel consumer",
+	.summary = "QP counters summed by job, pod, command or kernel consumer",
 	.help = ORDER_HELP);

@@ -24,9 +24,10 @@ static int exec_sibling(struct args *args)
 }
 
 COMMAND(serve, .object = "serve", .run = exec_sibling,
-	.usage = "[listen ADDR:PORT] " SCRAPE_USAGE,
+	.usage = "[listen ADDR:PORT] [token-file PATH]\n" SCRAPE_USAGE,
 	.summary = "Serve the Prometheus metrics over HTTP",
 	.help = "  listen      127.0.0.1:9873 by default; :PORT is every address\n"
+		"  token-file  give owners and QPs to requests that bear its first line\n"
 		SCRAPE_HELP);
 
 COMMAND(top, .object = "top", .run = exec_sibling, .rates = true,

@@ -5,8 +5,13 @@
 #define MAX_BUCKETS 64
 #define NESTS(...) ((const unsigned int[]){ __VA_ARGS__, 0 })
 #define LABELS(...) ((const struct prom_label[]){ __VA_ARGS__, {} })
+#define GROUP(...) __VA_ARGS__
 #define PORT_LABELS(...) \
 	LABELS({ "port", A(NETDEV) }, { "netns", A(NETNS) }, ##__VA_ARGS__)
+/* The names are dcgm-exporter's, so that a query can join the two. */
+#define JOB_LABELS GROUP(				\
+	{ "hpc_job", A(JOB) }, { "pod", A(POD) },	\
+	{ "namespace", A(NAMESPACE) }, { "container", A(CONTAINER) })
 
 static const struct prom_metric module_metrics[] = {
 	{ "info", "The loaded module.",
@@ -60,7 +65,9 @@ static bool has_xdp(const struct row *port, uint64_t *value)
 static const struct prom_metric port_metrics[] = {
 	{ "info", "The devices behind a port.",
 	  .labels = LABELS({ "link", A(LINK) }, { "driver", A(DRIVER) },
-			   { "bus", A(BUS) }, { "master", A(MASTER) }) },
+			   { "bus", A(BUS) }, { "master", A(MASTER) },
+			   { "pci_bus_id", A(GPU) }, { "switch", A(SWITCH) },
+			   { "switch_port", A(SWITCH_PORT) }) },
 	{ "up", .attr = A(UP) },
 	{ "speed_bytes_per_second", .attr = A(SPEED_MBPS),
 	  .value = mbps_in_bytes },
@@ -159,7 +166,8 @@ static const struct prom_metric qp_metrics[] = {
 			   { "type", A(TYPE) }, { "state", A(STATE) },
 			   { "pid", A(PID) }, { "cgroup", A(CGROUP) },
 			   { "src", A(SRC) }, { "sport", A(SPORT) },
-			   { "dscp", A(DSCP) }) },
+			   { "dscp", A(DSCP) }, { "step", A(STEP) },
+			   { "rank", A(RANK) }) },
 	{ "stalled_seconds_total", .attr = A(STALLED_US), .decimals = 6 },
 	{ "ack_latency_mean_seconds", "Mean time from a request to its ACK.",
 	  A(LATENCY), A(LATENCY_MEAN_US), .decimals = 6 },
@@ -188,11 +196,13 @@ static const struct {
 		PORT_LABELS({ "link", A(LINK) }, { "reader", A(READER) }) },
 	[OWNERS] = { "roce_owner", owner_metrics,
 		LABELS({ "comm", A(COMM) }, { "cgroup", A(CGROUP) },
-		       { "owner", A(OWNER) }, { "overflow", A(OVERFLOW) }) },
+		       { "owner", A(OWNER) }, { "overflow", A(OVERFLOW) },
+		       JOB_LABELS) },
 	[QPS] = { "roce_qp", qp_metrics,
 		PORT_LABELS({ "priority", A(PRIO) }, { "lqpn", A(LQPN) },
 			    { "id", A(ID) }, { "peer", A(DST) },
-			    { "comm", A(COMM) }, { "owner", A(OWNER) }) },
+			    { "comm", A(COMM) }, { "owner", A(OWNER) },
+			    JOB_LABELS) },
 	[SETS] = { "roce_qp_group", set_metrics,
 		PORT_LABELS({ "link", A(LINK) }, { "group", A(COUNTER_SET) }) },
 };

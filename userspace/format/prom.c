@@ -4,6 +4,8 @@
 
 /* A value may double in escaping. Only a cgroup's comes near TEXT_MAX. */
 #define LABELS_MAX (4 * TEXT_MAX)
+#define NOT_THE_QPS \
+	"The whole priority's figure, not this QP's, so do not sum it over QPs. "
 
 static char *put_label(char *to, const char *end, const char *name,
 		       const char *raw)
@@ -22,6 +24,20 @@ static char *put_label(char *to, const char *end, const char *name,
 	return stpcpy(to, "\",");
 }
 
+/* dcgm-exporter spells a GPU's address as in 00000000:3B:00.0. */
+static const char *label_text(const struct row *row, unsigned int attr,
+			      char *buffer)
+{
+	unsigned int domain, bus, slot, function;
+
+	if (attr != A(GPU) || sscanf(row_str(row, attr), "%x:%x:%x.%x", &domain,
+				     &bus, &slot, &function) != 4)
+		return attr_text(&schema_row.fields[attr], row_attr(row, attr),
+				 buffer);
+	sprintf(buffer, "%08X:%02X:%02X.%X", domain, bus, slot, function);
+	return buffer;
+}
+
 static char *format_labels(const struct row *row,
 			   const struct prom_label *label,
 			   char labels[LABELS_MAX])
@@ -33,8 +49,7 @@ static char *format_labels(const struct row *row,
 		if (!row_has(row, label->attr))
 			continue;
 		to = put_label(to, labels + LABELS_MAX, label->name,
-			       attr_text(&schema_row.fields[label->attr],
-					 row_attr(row, label->attr), buffer));
+			       label_text(row, label->attr, buffer));
 	}
 	return labels;
 }
@@ -215,8 +230,10 @@ void prom_counters(struct prom_scope *scope, const char *prefix,
 		snprintf(name, sizeof(name), "%.*s%s_total",
 			 (int)(strlen(key) - time * strlen("_us")), key,
 			 time ? "_seconds" : "");
-		snprintf(help, sizeof(help), "%s%s%s", fields[id].help,
-			 twin ? " " : "", twin ? fields[twin].help : "");
+		snprintf(help, sizeof(help), "%s%s%s%s",
+			 *nests == A(EXPOSURE) ? NOT_THE_QPS : "",
+			 fields[id].help, twin ? " " : "",
+			 twin ? fields[twin].help : "");
 		family = prom_family(scope->out, prefix, name, help);
 		put_counter(scope, &family, nests, id);
 		if (twin)

@@ -31,6 +31,14 @@
 #define OF_PRIO(title, brief, counter, rank) \
 	{ title, brief, C(counter), NONZERO | SPARE(rank), A(EXPOSURE) }
 
+#define JOB_LABELS GROUP(						\
+	{ "JOB", A(JOB), KNOWN },					\
+	{ "STEP", A(STEP), KNOWN | SPARE(5) },				\
+	{ "RANK", A(RANK), NUMBER | KNOWN | SPARE(2) },			\
+	{ "NAMESPACE", A(NAMESPACE), KNOWN | SPARE(4) },		\
+	{ "POD", A(POD), KNOWN | SPARE(1) },				\
+	{ "CONTAINER", A(CONTAINER), KNOWN | SPARE(6) })
+
 #define QP_LABELS GROUP(						\
 	PORT,								\
 	{ "LINK", A(LINK), SPARE(7) },					\
@@ -38,6 +46,7 @@
 	{ "TYPE", A(TYPE), SPARE(5) },					\
 	{ "STATE", A(STATE), SPARE(3) },				\
 	{ "OWNER", A(OWNER), 0 },					\
+	JOB_LABELS,							\
 	{ "PEER", A(DST), 0 },						\
 	{ "RQPN", A(RQPN), NUMBER | SPARE(5) },				\
 	{ "DSCP", A(DSCP), NUMBER | SPARE(7) },				\
@@ -48,6 +57,7 @@
 
 const struct label brief_qp_labels[] = {
 	PORT, { "LQPN", A(LQPN), NUMBER }, { "OWNER", A(OWNER), 0 },
+	{ "JOB", A(JOB), KNOWN }, { "POD", A(POD), KNOWN | SPARE(2) },
 	{ "PEER", A(DST), SPARE(1) }, { "PRIO", A(PRIO), NUMBER | SPARE(3) }, {}
 };
 
@@ -102,6 +112,9 @@ const struct view views[KINDS] = {
 		       { "LINK", A(LINK), 0 },
 		       { "MASTER", A(MASTER), KNOWN | SPARE(3) },
 		       { "DRIVER", A(DRIVER), SPARE(5) },
+		       { "GPU", A(GPU), KNOWN | SPARE(6) },
+		       { "SWITCH", A(SWITCH), KNOWN | SPARE(4) },
+		       { "SWITCH_PORT", A(SWITCH_PORT), KNOWN | SPARE(4) },
 		       { "STATE", A(UP), SPARE(1) },
 		       { "SPEED", A(SPEED_MBPS), NUMBER | SPARE(2) },
 		       { "PFC", A(PFC_MASK), SPARE(3) },
@@ -154,7 +167,8 @@ const struct view views[KINDS] = {
 	},
 	[OWNERS] = {
 		LABELS({ "OWNER", A(OWNER), 0 },
-		       { "CGROUP", A(CGROUP), KNOWN | SPARE(1) },
+		       JOB_LABELS,
+		       { "CGROUP", A(CGROUP), KNOWN | SPARE(3) },
 		       { "QPS", A(QPS), NUMBER },
 		       { "QPS_EVER", A(QPS_TOTAL), NUMBER | SPARE(3) }),
 		traffic_figures, "No owners: no QP has been seen.",

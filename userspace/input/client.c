@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "input/client.h"
+#include "input/names.h"
 
 static struct {
 	struct nl nl;
@@ -196,21 +197,35 @@ struct nlmsghdr *client_request(int cmd, const struct filter *filter)
 	return begin(cmd, false, filter);
 }
 
+static int pass_on(const struct row *row, struct delivery *to)
+{
+	struct filter *rest = to->rest;
+
+	if (rest->given && (!filter_match(rest, row) ||
+			    (rest->given & FILTER_LIMIT && !rest->limit)))
+		return 0;
+	rest->limit--;
+	return to->fn(row, to->data);
+}
+
 static int deliver(const struct nlmsghdr *msg, void *data)
 {
+	const struct genlmsghdr *header = mnl_nlmsg_get_payload(msg);
 	struct attrs attrs = genl_attrs(msg);
 	struct delivery *to = data;
-	struct filter *rest = to->rest;
-	struct row row;
+	struct row row, *named;
+	int result;
 
 	if (msg->nlmsg_type != client.family || !to->fn)
 		return 0;
 	row_parse(&row, attrs.next, attrs.end - attrs.next, client.nl.received);
-	if (rest->given && (!filter_match(rest, &row) ||
-			    (rest->given & FILTER_LIMIT && !rest->limit)))
-		return 0;
-	rest->limit--;
-	return to->fn(&row, to->data);
+	named = header->cmd == ROCETEL_CMD_PORT_GET ?
+		neighbours_describe(&row) : job_describe(&row);
+	if (named)
+		named->when = row.when;
+	result = pass_on(named ?: &row, to);
+	row_free(named);
+	return result;
 }
 
 int client_send(row_fn *fn, void *data)

@@ -1,64 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/input.h"
-#include "model/ranking.h"
 
-struct search {
-	row_fn *fn;
-	void *data;
-	size_t wanted;
-	struct rows found;	/* the first ones, so as to give none twice */
-};
+/* Of a suffering priority's QPs, so many are searched for other jobs. */
+#define SEARCH_QPS 4096
 
-static int pass_congested(const struct row *qp, void *data)
+const struct filter with_own_signs = { .given = FILTER_CONGESTED };
+
+static int offer_counted(const struct row *qp, void *shares)
 {
-	struct search *search = data;
-
-	if (!congestion_score(qp, false).known)
-		return 0;
-	if (search->found.count < search->wanted)
-		rows_add(qp, &search->found);
-	return search->fn(qp, search->data);
+	return filter_match(&with_own_signs, qp) ? shares_offer(qp, shares) : 0;
 }
 
-static int pass_exposed(const struct row *qp, void *data)
+static int offer_exposed(const struct row *qp, void *shares)
 {
-	struct search *search = data;
-
-	if (!congestion_score(qp, false).known || rows_find(&search->found, qp))
-		return 0;
-	return search->fn(qp, search->data);
-}
-
-static int keep_congested(const struct row *prio, void *prios)
-{
-	if (row_uint(prio, A(QPS)) && congestion_score(prio, false).known)
-		rows_add(prio, prios);
-	return 0;
+	return filter_match(&with_own_signs, qp) ? 0 : shares_offer(qp, shares);
 }
 
 int input_congested(size_t wanted, row_fn *fn, void *data)
 {
-	struct search search = { .fn = fn, .data = data, .wanted = wanted };
-	struct filter filter = { .given = FILTER_CONGESTED };
-	struct rows prios = {};
+	struct troubles troubles;
+	struct shares shares = { .troubles = &troubles, .wanted = wanted };
+	struct snapshot now = {};
+	struct rows chosen = {};
+	struct filter filter;
 	int err;
 
-	err = input_dump(QPS, &filter, pass_congested, &search);
-	rows_index(&search.found);
-	if (!err && search.found.count < wanted)
-		err = input_dump(PRIORITIES, NULL, keep_congested, &prios);
+	err = input_present(&now);
+	troubles = troubles_of(&now);
+	err = err ?: input_dump(QPS, &with_own_signs, offer_counted, &shares);
 
-	/* A priority's oldest QPs have been exposed to the most. */
-	for_each_row(prio, &prios) {
+	for_each_row(prio, &now.rows[PRIORITIES]) {
 		filter = filter_port_of(prio);
 		filter.given |= FILTER_PRIO | FILTER_LIMIT;
 		filter.prio = row_uint(prio, A(PRIO));
+		/* In the past, the oldest QPs have been exposed to the most. */
+		filter.limit = trouble_level(&troubles, prio) ? SEARCH_QPS :
+			       wanted * congestion_score(prio, false).known;
 		/* Asking for more than there are would walk every other QP. */
-		filter.limit = fmin(wanted, row_uint(prio, A(QPS)));
-		err = err ?: input_dump(QPS, &filter, pass_exposed, &search);
+		filter.limit = fmin(filter.limit, row_uint(prio, A(QPS)));
+		if (filter.limit && !err)
+			err = input_dump(QPS, &filter, offer_exposed, &shares);
 		err = err == -ENODEV ? 0 : err;
 	}
-	rows_free(&prios);
-	rows_free(&search.found);
+	shares_take(&shares, &chosen);
+	for_each_row(qp, &chosen)
+		err = err ?: fn(qp, data);
+	rows_free(&chosen);
+	free(troubles.all);
+	snapshot_free(&now);
 	return err;
 }

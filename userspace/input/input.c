@@ -48,6 +48,18 @@ void input_check(int err)
 		die("%s", input_explain(err));
 }
 
+static int is_there(const struct row *row, void *unused)
+{
+	return true;
+}
+
+bool input_is_shut_out(void)
+{
+	return !options.file && client_status(A(USAGE), A(USAGE_LINKS)) &&
+	       client_status(0, A(CONFINED)) &&
+	       !input_dump(PORTS, NULL, is_there, NULL);
+}
+
 static int dump_file(enum kind kind, const struct filter *filter, row_fn *fn,
 		     void *data)
 {
@@ -193,6 +205,18 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 	} else if (!stored && wanted & BIT(SAMPLES)) {
 		snapshot_rewind(shot, span.last);
 	}
+}
+
+int input_present(struct snapshot *shot)
+{
+	struct filter recent = {
+		.given = FILTER_LAST, .last_ms = RECENT_SECONDS * 1000,
+	};
+	int err = input_read(shot, REWIND_KINDS | BIT(PRIORITIES), &recent);
+
+	if (!file.since)
+		snapshot_rewind(shot, 0);
+	return err;
 }
 
 bool input_next(struct snapshot *shot, unsigned int wanted,

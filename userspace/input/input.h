@@ -6,7 +6,7 @@
 #define ROCETEL_INPUT_H
 
 #include "input/client.h"
-#include "model/snapshot.h"
+#include "model/suffering.h"
 
 #define SPAN_USAGE "[for DURATION | last DURATION]"
 
@@ -22,6 +22,11 @@ int input_open(void);
 const char *input_explain(int err);
 void input_check(int err);
 
+/* What to tell a pod that shares the host's RDMA devices, which has no port. */
+#define LOOK_FROM_HOST \
+	"This host's RoCE ports, and all QPs on them, are outside this network namespace: run rocetel on the host, with \"qp show pod NAME\"."
+bool input_is_shut_out(void);
+
 /* Stream one kind of row, by the keywords of the filter that apply to it. */
 int input_dump(enum kind kind, const struct filter *filter, row_fn *fn,
 	       void *data);
@@ -35,12 +40,16 @@ int input_read(struct snapshot *shot, unsigned int wanted,
  */
 void input_span(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter, struct span span);
+/* Ports and priorities, with their rates over the last few seconds. */
+int input_present(struct snapshot *shot);
 /* Wait for -i's interval, and read again. False when -c's count is reached. */
 bool input_next(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter);
 
-/* congestion.c: stream QPs, among which are the wanted most congested ones, at
- * no cost for each untroubled QP.
+extern const struct filter with_own_signs;
+
+/* congestion.c: pass on at most the wanted QPs, as shares_take() chooses them,
+ * at no cost for each QP of an untroubled priority.
  */
 int input_congested(size_t wanted, row_fn *fn, void *data);
 

@@ -66,6 +66,21 @@ const char *row_owner_text(const struct row *row, char *buffer)
 	return buffer;
 }
 
+const char *row_job_text(const struct row *row, char *buffer)
+{
+	static const unsigned int keys[] = { A(JOB), A(RANK), A(POD) };
+	char part[TEXT_MAX], *end = buffer;
+
+	*end = '\0';
+	for_each(key, keys, ARRAY_SIZE(keys)) {
+		if (row_has(row, key))
+			end += sprintf(end, " %s %.256s",
+				       schema_row.fields[key].key,
+				       row_text(row, key, part));
+	}
+	return buffer;
+}
+
 static const char *prios_text(uint64_t mask, char *buffer)
 {
 	char *end = buffer;
@@ -84,6 +99,8 @@ const char *row_label(const struct row *row, unsigned int attr, char *buffer)
 
 	if (attr == A(OWNER))
 		return row_owner_text(row, buffer);
+	if (attr == A(POD) && !row_has(row, attr))
+		attr = A(POD_UID);
 	if (!row_has(row, attr))
 		return NULL;
 	switch (attr) {

@@ -15,6 +15,8 @@ const char *row_text(const struct row *row, unsigned int id, char *buffer);
 const char *row_port_text(const struct row *row, char *buffer);
 /* "ib_write_bw/412", or "[nvme_rdma]" for a kernel consumer, or NULL. */
 const char *row_owner_text(const struct row *row, char *buffer);
+/* What follows that, as in " job 42 rank 3". It may be empty. */
+const char *row_job_text(const struct row *row, char *buffer);
 /* An attribute as a table shows it, such as "400G" or "up", or NULL. */
 const char *row_label(const struct row *row, unsigned int id, char *buffer);
 

@@ -2,8 +2,6 @@
 #include "model/label.h"
 #include "model/ranking.h"
 
-#define SIGNS (TRAIT(ECN_SIGN) | TRAIT(PAUSE_SIGN) | TRAIT(LOSS_SIGN))
-
 static double signs(const struct row *row, unsigned int nest, bool rates)
 {
 	double sum = 0, figure;
@@ -13,7 +11,7 @@ static double signs(const struct row *row, unsigned int nest, bool rates)
 		id = attr_id(attr);
 		figure = attr_uint(attr);
 		if (!figure || id >= COUNTERS ||
-		    !(counters[id].traits & SIGNS) ||
+		    !(counters[id].traits & ANY_SIGN) ||
 		    (nest != A(EXPOSURE) && nest != row_source(row, id)))
 			continue;
 		if (rates)

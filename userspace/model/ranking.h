@@ -5,6 +5,8 @@
 
 #include "model/rate.h"
 
+#define ANY_SIGN (TRAIT(ECN_SIGN) | TRAIT(PAUSE_SIGN) | TRAIT(LOSS_SIGN))
+
 struct score {
 	bool known;
 	double own;

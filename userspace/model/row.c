@@ -44,6 +44,15 @@ struct nlmsghdr *row_begin(void)
 	return mnl_nlmsg_put_header(message);
 }
 
+struct nlmsghdr *row_extend(const struct row *row)
+{
+	struct nlmsghdr *message = row_begin();
+
+	memcpy(mnl_nlmsg_put_extra_header(message, row->len), row->attrs,
+	       row->len);
+	return message;
+}
+
 struct row *row_end(const struct nlmsghdr *message)
 {
 	struct row row;
@@ -118,7 +127,7 @@ static int by_identity(const void *left, const void *right)
 {
 	static const unsigned int keys[] = {
 		A(PORT_ID), A(COUNTER_SET), A(READER), A(LINK), A(PRIO),
-		A(COMM), A(CGROUP), A(OWNER), A(OVERFLOW),
+		A(COMM), A(CGROUP), A(OWNER), A(OVERFLOW), A(JOB),
 	};
 	const struct row *const *a = left, *const *b = right;
 	int order = 0;

@@ -106,6 +106,7 @@ void row_free(struct row *row);
 /* To make a row, add attributes to this with libmnl. There is only one. */
 #define ROW_MAX 60000
 struct nlmsghdr *row_begin(void);
+struct nlmsghdr *row_extend(const struct row *row);
 struct row *row_end(const struct nlmsghdr *message);
 
 static inline bool row_has(const struct row *row, unsigned int id)

@@ -36,6 +36,7 @@ $(call $1,644,uapi/linux/rocetel.h,$(INCLUDEDIR)/linux)
 $(call $1,644,Documentation/netlink/specs/rocetel.yaml \
 	$(addprefix $(PACKAGING)/monitoring/,rules.yml dashboard.json), \
 	$(DATADIR)/rocetel)
+$(call $1,755,$(PACKAGING)/make-token,$(DATADIR)/rocetel)
 $(call $1,644,$(wildcard Documentation/*.rst),$(DATADIR)/doc/rocetel)
 $(call $1,644,$(PACKAGING)/example.c,$(DATADIR)/doc/rocetel/examples)
 $(call $1,644,$(PACKAGING)/systemd/rocetel.service,$(UNITDIR))
@@ -61,6 +62,7 @@ install: install-tool install-module
 install-tool: userspace man
 	$(call tool-files,put)
 	sed -i 's|@BINDIR@|$(BINDIR)|' "$(DESTDIR)$(UNITDIR)/rocetel.service"
+	$(if $(DESTDIR),,[ $$(id -u) != 0 ] || $(PACKAGING)/make-token)
 
 install-boot:
 	$(call boot-files,put)
@@ -84,7 +86,7 @@ uninstall:
 		exit 1; }
 	$(call tool-files,drop)
 	$(call boot-files,drop)
-	rm -rf "$(DESTDIR)$(DKMS_DIR)"
+	rm -rf "$(DESTDIR)$(DKMS_DIR)" "$(DESTDIR)/etc/rocetel"
 	for folder in rocetel/openibd rocetel doc/rocetel/examples doc/rocetel; \
 	do rmdir "$(DESTDIR)$(DATADIR)/$$folder" 2>/dev/null || true; done
 	for module in "$(DESTDIR)$(MODULES_DIR)"/*/updates/rocetel.ko; do \

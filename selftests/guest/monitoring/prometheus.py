@@ -25,6 +25,7 @@ global: {{scrape_interval: 3s, evaluation_interval: 6s}}
 rule_files: [{rules}]
 scrape_configs:
   - job_name: rocetel
+    authorization: {{credentials_file: token}}
     static_configs: [{{targets: ["127.0.0.1:{port}"]}}]
 """
 
@@ -61,8 +62,10 @@ def scratch():
 def setup():
     global fabric, job, instance
     load()
-    port = serve()[1]
-    instance, folder = f"127.0.0.1:{port}", scratch()
+    folder = scratch()
+    write(f"{folder}/token", "secret\n")
+    port = serve("token-file", f"{folder}/token")[1]
+    instance = f"127.0.0.1:{port}"
     write(f"{folder}/config",
           CONFIG.format(rules=f"{MONITORING}/rules.yml", port=port))
     start("prometheus", f"--config.file={folder}/config",

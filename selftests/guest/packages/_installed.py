@@ -44,7 +44,8 @@ def from_source(command):
 
 
 def scrape():
-    return Metrics(get(9873))
+    token = booted("cat /etc/rocetel/token").strip()
+    return Metrics(get(9873, token=token))
 
 
 def load_time():
@@ -122,6 +123,7 @@ def test_main_job_from_packages():
     qpn, marks = congest()
     shows(booted, "rocetel", qpn, marks)
     eq(scrape().value("roce_qp_ce_packets_total", port="hb", lqpn=qpn), marks)
+    check("192.0.2.1" not in get(9873), "a peer is shown without the token")
     check(f"hb wire {marks}\n" in booted("/root/example"), "the example")
 
 

@@ -124,7 +124,7 @@ def test_a_scrape_calls_no_driver():
     nic = SimNic("bnxt")
     nic.qps(10)
     read_once(nic)
-    _, port = serve()
+    _, port = serve("public-qps")
     calls = nic.calls()
     for _ in range(10):
         fetch(port).value("roce_port_ce_packets_total", port=nic.name)

@@ -6,6 +6,7 @@
 
 #include "cmd/command.h"
 #include "cmd/scrape.h"
+#include "cmd/serve/token.h"
 
 #define MAX_CONNECTIONS	64
 #define MAX_REQUEST	16384
@@ -101,11 +102,17 @@ static struct MHD_Response *metrics(const struct scrape_limits *limits)
 					       MHD_RESPMEM_MUST_FREE);
 }
 
-static enum MHD_Result answer(void *limits, struct MHD_Connection *connection,
+static enum MHD_Result answer(void *data, struct MHD_Connection *connection,
 			      const char *url, const char *method,
 			      const char *version, const char *body,
 			      size_t *body_size, void **context)
 {
+	struct scrape_limits *limits = data;
+	const char *header;
+
+	header = MHD_lookup_connection_value(connection, MHD_HEADER_KIND,
+					     MHD_HTTP_HEADER_AUTHORIZATION);
+	limits->withheld = !token_is_in(header);
 	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
 		return reply(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
 			     signpost());
@@ -176,6 +183,8 @@ static int serve(struct args *args)
 	while (args_left(args)) {
 		if (arg_is(args, "listen"))
 			where = arg_text(args);
+		else if (arg_is(args, "token-file"))
+			token_load(arg_text(args));
 		else if (!scrape_parse(&limits, args))
 			arg_unknown(args);
 	}
