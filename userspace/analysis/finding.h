@@ -55,7 +55,10 @@ struct finding {
 };
 
 /* What tells one job from another. */
-static const unsigned int job_keys[] = { A(PID), A(COMM), A(OWNER), A(CGROUP) };
+static const unsigned int job_keys[] = {
+	A(PID), A(COMM), A(OWNER), A(CGROUP), A(JOB), A(STEP), A(RANK), A(POD),
+	A(NAMESPACE), A(CONTAINER),
+};
 
 /* The worst first. */
 struct findings {

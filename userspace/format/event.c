@@ -31,6 +31,7 @@ static void put_qp(const struct row *qp)
 	put(" lqpn ", qp, A(LQPN));
 	if (owner)
 		printf(" of %s", owner);
+	fputs(row_job_text(qp, buffer), stdout);
 	put(" to ", qp, A(DST));
 	put(" rqpn ", qp, A(RQPN));
 }
@@ -168,7 +169,8 @@ static void print_json(const struct row *event, const struct rows *exposed)
 {
 	static const unsigned int keys[] = {
 		A(ID), A(LINK), A(LQPN), A(RQPN), A(PID), A(COMM), A(CGROUP),
-		A(OWNER), A(DST),
+		A(OWNER), A(DST), A(JOB), A(STEP), A(RANK), A(POD),
+		A(NAMESPACE), A(CONTAINER),
 	};
 
 	json_open_object(NULL);

@@ -59,13 +59,13 @@ static void print_evidence(const struct finding *finding)
 
 static void print_jobs(const struct finding *finding)
 {
-	char buffer[TEXT_MAX];
+	char buffer[TEXT_MAX], more[TEXT_MAX];
 	char *text = NULL;
 
 	for_each_ptr(job, finding->jobs, finding->job_count)
-		append(&text, "%s%s (%zu QP%s)", text ? ", " : "",
-		       row_owner_text(job->qp, buffer) ?: "unknown", job->qps,
-		       plural(job->qps));
+		append(&text, "%s%s%s (%zu QP%s)", text ? ", " : "",
+		       row_owner_text(job->qp, buffer) ?: "unknown",
+		       row_job_text(job->qp, more), job->qps, plural(job->qps));
 	if (finding->other_qps)
 		append(&text, ", and %zu more QPs", finding->other_qps);
 	print_paragraph("jobs", text);

@@ -14,7 +14,8 @@ static void report_no_ports(struct findings *all)
 
 	finding_figure(finding, "ports", 0);
 	say(finding, "No port has a RoCE device, PFC or a tap, so nothing was judged.");
-	advise(finding, "Load the NIC's RDMA driver, and see \"rdma link\".");
+	advise(finding, "%s", input_is_shut_out() ? LOOK_FROM_HOST :
+	       "Load the NIC's RDMA driver, and see \"rdma link\".");
 }
 
 static int verdict(const struct findings *findings, bool stale)
