@@ -80,7 +80,7 @@ static struct score urgency(const struct troubles *troubles,
 	double level = trouble_level(troubles, qp);
 	double age = troubles->time / 1e9 - row_uint(qp, A(CONGESTED_AT)) / 1e9;
 
-	if (ever.own && age < OWN_SECONDS)
+	if (ever.own && (age < OWN_SECONDS || !row_has(qp, A(CONGESTED_AT))))
 		return (struct score){ true, OWN_NOW, ever.own };
 	if (level)
 		return (struct score){ true, PRIO_NOW, level };
