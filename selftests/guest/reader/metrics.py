@@ -8,7 +8,7 @@ import socket
 import tempfile
 
 from lib import (ROCETEL, ROOT, check, cmd, defer, eq, frames, load, main,
-                 read, row, unload, wait_until)
+                 read, rocetel, row, unload, wait_until)
 from lib.fabric import Pair
 from lib.metrics import Metrics, metrics, serve
 from lib.mlx5 import Mlx5
@@ -62,6 +62,21 @@ def test_values_equal_the_drivers():
     eq(scraped.find("roce_qp_ce_packets_total"), [], "absent is not zero")
     private = metrics("ports-only").text
     check("nvme_rdma" not in private and nic.peer not in private, private)
+
+
+def test_the_port_that_suffers_now_is_listed():
+    load()
+    quiet, busy = Mlx5(), Mlx5()
+    for nic in quiet, busy:
+        nic.qps(4)
+        read_once(nic)
+    wait_until(lambda: all("exposure" in qp for qp in rocetel("qp prio 3")))
+    quiet.add(rx_cnp_packets=5000000)
+    busy.rate(rx_packets=100000, tx_packets=100000, rx_cnp_packets=5000)
+    wait_until(lambda: [qp["netdev"] for qp in rocetel("qp show congested")] ==
+               [busy.name] * 4, "the busy port's QPs alone", interval=1)
+    listed = metrics("top", 4).find("roce_qp_info")
+    eq([labels["port"] for labels, _ in listed], [busy.name] * 4)
 
 
 def test_hostile_names_pass_promtool():
