@@ -37,6 +37,21 @@ const char *not_ecn_capable(const struct rule *rule)
 	return NULL;
 }
 
+/* Many senders can fill a queue for moments, at any mean load. */
+static bool has_one_peer(const struct port *port)
+{
+	const struct row *first = NULL;
+
+	for_each(qp, port->qps, port->qp_count) {
+		if (!row_has(qp, A(DST)))
+			continue;
+		first = first ?: qp;
+		if (!row_same(first, qp, A(DST)))
+			return false;
+	}
+	return first;
+}
+
 const char *ecn_too_eager(const struct rule *rule)
 {
 	double speed = row_uint(rule->port->row, A(SPEED_MBPS)) * 1e6;
@@ -59,8 +74,8 @@ const char *ecn_too_eager(const struct rule *rule)
 	load = per_second(all, bytes) * 8 / speed;
 	if (marks < HEAVY_MARKING * packets || load >= LOW_LOAD)
 		return NULL;
-	finding = report(rule, is_soft(rule) ? SEVERITY_INFO : SEVERITY_WARNING,
-			 NO_PRIO);
+	finding = report_if_used(rule, !is_soft(rule) &&
+				 has_one_peer(rule->port));
 	cite(finding, all, C(RX_CE_PACKETS), C(RX_PACKETS));
 	finding_figure(finding, "load", load);
 	say(finding, "%.0f%% of packets arrive marked, at %.1f%% of the link's speed and with no pauses.",
@@ -121,10 +136,14 @@ const char *cnp_without_ecn(const struct rule *rule)
 	struct finding *finding;
 	bool received, sent;
 
+	/* A NIC also restarts slowly after a resend that no loss caused. */
 	received = restarts >= ENOUGH_CNPS && handled &&
-		   restarts >= 0.9 * handled;
-	sent = rise(all, C(TX_CNP_PACKETS)) >= ENOUGH_CNPS && counts_marks &&
-	       !rise(all, C(RX_CE_PACKETS));
+		   restarts >= 0.9 * handled &&
+		   restarts > 2 * (rise(all, C(RX_RNR_NAKS)) +
+				   rise(all, C(ADAPTIVE_RETRANSMITS)));
+	sent = rise(all, C(TX_CNP_PACKETS)) >=
+	       ENOUGH_CNPS + 2 * rise(all, C(RX_OUT_OF_BUFFER)) &&
+	       counts_marks && !rise(all, C(RX_CE_PACKETS));
 	if (!received && !sent)
 		return counts_marks ? NULL : no_marks;
 	finding = report(rule, SEVERITY_WARNING, NO_PRIO);

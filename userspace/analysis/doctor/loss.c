@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about packets that are lost, late or turned away. */
 #include "analysis/doctor/rules.h"
+#include "lib/text.h"
+#include "model/label.h"
 
 #define ENOUGH_SIGNS	5
 #define NOTABLE_LOSS	(1 / 1e6)
@@ -9,12 +11,18 @@
 #define LATE_PER_GAP	0.25
 #define ENOUGH_RNRS	10
 #define NOTABLE_RNRS	0.0001
+#define ENOUGH_RESENDS	20
+#define NOTABLE_RESENDS	0.001
+#define NOTABLE_COPIES	0.01
+/* IPv4, UDP, the transport's headers and ICRC; and those of a ping. */
+#define ROCE_HEADERS	60
+#define PING_HEADERS	28
 
 #define ID(counter) counter,
 #define LOSS_SIGNS	ROCETEL_COUNTERS_LOSS_SIGN(ID)
 #define RNR_COUNTERS LIST(C(RX_RNR_NAKS), C(TX_RNR_NAKS), C(RX_OUT_OF_BUFFER))
 
-/* A lossy priority is meant to discard. */
+/* A lossy priority is meant to discard. The two counters may overlap. */
 static uint64_t lossless_discards(const struct port *port)
 {
 	uint64_t discards = 0;
@@ -22,7 +30,9 @@ static uint64_t lossless_discards(const struct port *port)
 
 	for (prio = 0; port->rdma && prio < PRIOS; prio++) {
 		if (row_uint(port->row, A(PFC_MASK)) & BIT(prio))
-			discards += rise(&port->prio[prio], C(RX_DISCARDS));
+			discards += fmax(rise(&port->prio[prio], C(RX_DISCARDS)),
+					 rise(&port->prio[prio],
+					      C(RX_BUFFER_DISCARDS)));
 	}
 	return discards;
 }
@@ -56,11 +66,47 @@ static double own_rnrs(const struct tally *all)
 	return fmax(rise(all, C(TX_RNR_NAKS)), rise(all, C(RX_OUT_OF_BUFFER)));
 }
 
-/* Drivers count the two kinds of retry together, so the NAKs must decide. */
+/* Where drivers count the two kinds of retry together, the NAKs must decide. */
 static bool failed_on_rnr(const struct tally *all)
 {
-	return rise(all, C(RETRIES_EXCEEDED)) && rise(all, C(RX_RNR_NAKS)) &&
-	       !rise(all, C(ACK_TIMEOUTS));
+	return rise(all, C(RNR_RETRIES_EXCEEDED)) ||
+	       (rise(all, C(RETRIES_EXCEEDED)) && rise(all, C(RX_RNR_NAKS)) &&
+		!rise(all, C(ACK_TIMEOUTS)));
+}
+
+static bool failed_on_loss(const struct tally *all)
+{
+	if (rise(all, C(RNR_RETRIES_EXCEEDED)))
+		return rise(all, C(RETRIES_EXCEEDED)) >
+		       rise(all, C(RNR_RETRIES_EXCEEDED));
+	return rise(all, C(RETRIES_EXCEEDED)) && !failed_on_rnr(all);
+}
+
+/* Requests time out, and nothing at all comes back. */
+static bool is_unanswered(const struct tally *all)
+{
+	return (rise(all, C(ACK_TIMEOUTS)) >= ENOUGH_SIGNS ||
+		failed_on_loss(all)) && !rise(all, C(RX_SEQ_NAKS)) &&
+	       knows(all, C(RX_PACKETS)) &&
+	       rise(all, C(RX_PACKETS)) < ENOUGH_PACKETS;
+}
+
+static void advise_ping(const struct rule *rule, struct finding *finding)
+{
+	const struct port *port = rule->port;
+	char src[TEXT_MAX], dst[TEXT_MAX];
+	const struct row *chosen = NULL;
+
+	for_each(qp, port->qps, port->qp_count) {
+		if (row_has(qp, A(SRC)) && row_has(qp, A(DST)) &&
+		    row_has(qp, A(MTU)) && (!chosen || row_has(qp, A(FAILED_AT))))
+			chosen = qp;
+	}
+	if (chosen)
+		advise(finding, "See whether a packet of the QP's size gets there: \"ping -c 3 -M do -s %ju -I %s %s\". ",
+		       (uintmax_t)row_uint(chosen, A(MTU)) + ROCE_HEADERS -
+		       PING_HEADERS, row_text(chosen, A(SRC), src),
+		       row_text(chosen, A(DST), dst));
 }
 
 static void describe_cost(struct finding *finding, const struct tally *all)
@@ -78,6 +124,12 @@ static void describe_cost(struct finding *finding, const struct tally *all)
 
 static void advise_on_loss(const struct rule *rule, struct finding *finding)
 {
+	if (!lossless_discards(rule->port) && is_unanswered(&rule->port->all)) {
+		say(finding, " Nothing came back.");
+		advise_ping(rule, finding);
+		advise(finding, "Check that the peer is alive, the route, and the MTU of every hop.");
+		return;
+	}
 	if (lossless_discards(rule->port))
 		advise(finding, "The NIC discards on a lossless priority: check that the switch obeys PFC there, and the headroom in \"dcb buffer show dev %s\". ",
 		       rule->dev);
@@ -100,7 +152,7 @@ const char *packet_loss(const struct rule *rule)
 	double packets;
 
 	packets = rise(all, C(RX_PACKETS)) + rise(all, C(TX_PACKETS));
-	failed = rise(all, C(RETRIES_EXCEEDED)) && !failed_on_rnr(all);
+	failed = failed_on_loss(all);
 	if (!losing && !failed)
 		return port->rdma != port || knows(all, C(RX_SEQ_NAKS)) ||
 		       knows(all, C(RX_OUT_OF_SEQUENCE)) ? NULL :
@@ -114,8 +166,8 @@ const char *packet_loss(const struct rule *rule)
 	if (lossless_discards(port))
 		finding_figure(finding, "lossless_discards",
 			       lossless_discards(port));
-	say(finding, losing ? "RoCE packets are being lost." :
-		"A peer has gone, or packets to it are lost.");
+	say(finding, losing ? "RoCE packets were lost." :
+		"A peer has gone, or packets to it were lost.");
 	describe_cost(finding, all);
 	if (failed) {
 		say(finding, " A QP ran out of retries.");
@@ -123,6 +175,121 @@ const char *packet_loss(const struct rule *rule)
 	}
 	advise_on_loss(rule, finding);
 	name_jobs_by(rule, finding, LIST(LOSS_SIGNS C(RETRIES_EXCEEDED)));
+	return NULL;
+}
+
+static bool is_unroutable(const struct row *qp)
+{
+	struct in6_addr src = row_address(qp, A(SRC));
+
+	return row_has(qp, A(DST)) &&
+	       (row_uint(qp, A(GID_TYPE)) == ROCETEL_GID_TYPE_ROCE_V1 ||
+		IN6_IS_ADDR_LINKLOCAL(&src));
+}
+
+/* Such a GID works within one VLAN, so it is blamed only for silence. */
+const char *wrong_gid(const struct rule *rule)
+{
+	const struct port *port = rule->port;
+	const struct row *first = NULL;
+	struct finding *finding;
+	char buffer[TEXT_MAX];
+	bool harmed = false;
+
+	for_each(qp, port->qps, port->qp_count) {
+		if (!is_unroutable(qp))
+			continue;
+		first = first ?: qp;
+		harmed |= row_uint(qp, A(FAILED_AT)) >= rule->shot->since &&
+			  row_uint(qp, A(FAILURE)) ==
+			  ROCETEL_FAILURE_RETRIES_EXCEEDED;
+	}
+	if (!first)
+		return NULL;
+	harmed |= is_unanswered(&port->all);
+	finding = report_if_used(rule, harmed);
+	cite_keys(finding, first, A(GID_INDEX));
+	cite(finding, &port->all, C(ACK_TIMEOUTS), C(RETRIES_EXCEEDED),
+	     C(RX_PACKETS));
+	say(finding, "QPs use GID index %ju (%s), which is %s and cannot cross a router.%s",
+	    (uintmax_t)row_uint(first, A(GID_INDEX)),
+	    row_text(first, A(SRC), buffer) ?: "unknown",
+	    row_uint(first, A(GID_TYPE)) == ROCETEL_GID_TYPE_ROCE_V1 ?
+	    "RoCE v1" : "link-local", harmed ? " They got no answer." : "");
+	if (row_has(port->row, A(ADDRESS)))
+		advise(finding, "Use index %ju (RoCE v2, %s), as with NCCL_IB_GID_INDEX=%ju.",
+		       (uintmax_t)row_uint(port->row, A(GID_INDEX)),
+		       row_text(port->row, A(ADDRESS), buffer),
+		       (uintmax_t)row_uint(port->row, A(GID_INDEX)));
+	else
+		advise(finding, "Give the port an IP address, and use the RoCE v2 GID that has it.");
+	for_each(qp, port->qps, port->qp_count) {
+		if (is_unroutable(qp))
+			finding_affects(finding, qp);
+	}
+	return NULL;
+}
+
+#define FATAL_NAKS LIST(C(REMOTE_INVALID_REQUESTS), C(REMOTE_ACCESS_ERRORS), \
+			C(REFUSED_REQUESTS), C(RX_ERROR_NAKS))
+
+const char *fatal_naks(const struct rule *rule)
+{
+	const struct tally *all = &rule->port->all;
+	uint64_t denied = rise(all, C(REMOTE_ACCESS_ERRORS));
+	uint64_t own = rise(all, C(REFUSED_REQUESTS));
+	uint64_t theirs = fmax(rise(all, C(REMOTE_INVALID_REQUESTS)) + denied,
+			       rise(all, C(RX_ERROR_NAKS)));
+	struct finding *finding;
+
+	if (!own && !theirs)
+		return knows(all, C(REMOTE_INVALID_REQUESTS)) ||
+		       knows(all, C(RX_ERROR_NAKS)) ? NULL :
+		       "The driver does not count fatal NAKs";
+	finding = report(rule, own + theirs > 1 ? SEVERITY_CRITICAL :
+						  SEVERITY_WARNING, NO_PRIO);
+	cite_list(finding, all, FATAL_NAKS, false);
+	cite_risen(finding, all, C(SEND_ERRORS));
+	say(finding, "QPs died on fatal NAKs: %s.",
+	    own > theirs ? "this host refused their peers' requests" :
+	    denied == theirs ? "peers denied access to memory" :
+	    "peers called their requests invalid");
+	if (denied < theirs || own)
+		advise(finding, "Compare the MTU of both ends, in \"rocetel -d qp show\" and \"ip link\". If they agree, a message was longer than its buffer. ");
+	advise(finding, "For denied access, check the memory's key, range and rights.");
+	name_jobs_by(rule, finding, FATAL_NAKS);
+	return NULL;
+}
+
+/* What follows from loss, or from a receiver that was not ready, is needed. */
+const char *needless_retransmission(const struct rule *rule)
+{
+	const struct tally *all = &rule->port->all;
+	double early = rise(all, C(ADAPTIVE_RETRANSMITS));
+	double copies = rise(all, C(RX_DUPLICATES));
+	struct finding *finding;
+
+	if (!knows(all, C(ADAPTIVE_RETRANSMITS)) && !knows(all, C(RX_DUPLICATES)))
+		return "The driver does not count duplicates";
+	if (early < fmax(ENOUGH_RESENDS + 2.0 * rise(all, C(RX_SEQ_NAKS)),
+			 NOTABLE_RESENDS * rise(all, C(TX_PACKETS))))
+		early = 0;
+	if (copies < fmax(ENOUGH_PACKETS,
+			  NOTABLE_COPIES * rise(all, C(RX_PACKETS))))
+		copies = 0;
+	if ((!early && !copies) || is_losing(rule->port) ||
+	    rise(all, C(RX_LATE_PACKETS)) ||
+	    own_rnrs(all) + rise(all, C(RX_RNR_NAKS)) >= ENOUGH_RNRS)
+		return NULL;
+	finding = report(rule, SEVERITY_WARNING, NO_PRIO);
+	cite_risen(finding, all, C(ADAPTIVE_RETRANSMITS), C(RX_DUPLICATES),
+		   C(TX_PACKETS), C(RX_PACKETS));
+	say(finding, copies ?
+	    "Peers retransmitted packets that had already arrived, so their ACKs were late or lost." :
+	    "The NIC retransmitted before its ACK time-out, though no peer reported a gap.");
+	advise(finding, "Look for long queues on the way back. If there are none, turn off the senders' adaptive retransmission with the vendor's tool (roce_adp_retrans_en), or raise their ACK time-out.");
+	name_jobs_by(rule, finding,
+		     LIST(C(ADAPTIVE_RETRANSMITS), C(RX_DUPLICATES)));
 	return NULL;
 }
 

@@ -56,8 +56,26 @@ static void sum_members(const struct port *ports, struct port *bond,
 
 static void add_qp(struct port *port, const struct row *qp)
 {
-	if (port && row_uint(qp, A(TYPE)) != ROCETEL_QP_TYPE_GSI)
-		*push(port->qps, port->qp_count) = qp;
+	if (!port || row_uint(qp, A(TYPE)) == ROCETEL_QP_TYPE_GSI)
+		return;
+	*push(port->qps, port->qp_count) = qp;
+	port->connected += row_has(qp, A(DST));
+}
+
+static void find_spares(struct port *ports)
+{
+	struct port *port;
+	bool any = false;
+
+	for (port = ports; port->row; port++) {
+		port->used = port->qp_count || row_has(port->row, A(ADDRESS)) ||
+			     row_has(port->row, A(MASTER)) ||
+			     rise(&port->all, C(TX_PACKETS));
+		any |= port->used;
+	}
+	/* The address is looked up only along with admin_up. */
+	for (port = ports; any && port->row; port++)
+		port->spare = !port->used && row_has(port->row, A(ADMIN_UP));
 }
 
 struct port *ports_of(const struct snapshot *shot)
@@ -89,6 +107,7 @@ struct port *ports_of(const struct snapshot *shot)
 		for (id = C(RX_PACKETS); id <= C(TX_BYTES); id++)
 			sum_members(ports, port, id);
 	}
+	find_spares(ports);
 	return ports;
 }
 

@@ -21,7 +21,11 @@ struct port {
 	bool has_members;
 	bool stale;		/* a driver was not read meanwhile */
 	const struct row **qps;	/* those that can carry data */
-	size_t qp_count;
+	size_t qp_count, connected;
+	/* It has QPs, RoCE traffic, an address or a bond. A spare has none of
+	 * them, on a host where another port has.
+	 */
+	bool used, spare;
 };
 
 /* One for each of the snapshot's ports, and then one with no row. */

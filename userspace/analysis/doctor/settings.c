@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about how a port is set up. */
+#include "analysis/doctor/like.h"
 #include "analysis/doctor/rules.h"
+#include "lib/text.h"
 
 #define ALL_PRIOS		0xff
 #define USUAL_PRIO		3
 #define ENOUGH_LINK_PAUSES	10
 #define WATCHDOG_MS		100
+#define CM_FOLDER		"/sys/kernel/config/rdma_cm/%s"
 
 static const char no_pfc_settings[] = "The driver gives no PFC settings";
 
 /* A port that is down harms nothing yet. */
 static struct finding *report_setting(const struct rule *rule)
 {
-	bool up = row_uint(rule->port->row, A(UP));
-
-	return report(rule, up ? SEVERITY_WARNING : SEVERITY_INFO, NO_PRIO);
+	return report_if_used(rule, row_uint(rule->port->row, A(UP)));
 }
 
 static unsigned int pfc_mask(const struct port *port)
@@ -34,10 +35,14 @@ static int roce_prio(const struct port *port)
 	return best;
 }
 
+/* As on the port's like, or else as it is, or else for RoCE alone. */
 static void advise_pfc(const struct rule *rule, struct finding *finding)
 {
-	advise(finding, "Use PFC on the RoCE priority alone, here and on the switch: \"dcb pfc set dev %s prio-pfc all:off %d:on\".",
-	       rule->dev, roce_prio(rule->port));
+	struct usual usual = usual_port(rule->ports, rule->port, A(PFC_MASK));
+	unsigned int mask = pfc_mask(usual.port ?: rule->port);
+
+	advise_pfc_mask(finding, rule->dev, mask && mask != ALL_PRIOS ? mask :
+			BIT(roce_prio(rule->port)));
 }
 
 static uint64_t sent_on(const struct port *port, unsigned int prios)
@@ -68,6 +73,8 @@ static bool counters_agree(const struct port *port, int prio, double share)
 	double lossless = sent_on(port, pfc_mask(port));
 	double here = sent_on(port, BIT(prio));
 
+	/* CNPs have a priority of their own, which is meant to be lossy. */
+	roce -= rise(&port->all, C(TX_CNP_PACKETS));
 	if (here < ENOUGH_PACKETS)
 		return false;
 	if (!knows_roce_sent(port))
@@ -78,20 +85,29 @@ static bool counters_agree(const struct port *port, int prio, double share)
 
 static void advise_class(const struct rule *rule, struct finding *finding)
 {
-	const struct nlattr *table = row_attr(rule->port->row, A(DSCP_TABLE));
+	const char *link = row_str(rule->port->rdma->row, A(LINK));
+	const uint8_t *now = dscp_table(rule->port->row), *mapped;
 	int lossless = __builtin_ctz(pfc_mask(rule->port));
-	const uint8_t *prios = table ? attr_data(table) : NULL;
-	int dscp = lossless << 3 | 2;
-	const uint8_t *mapped;
+	int dscp = lossless << 3 | 2, len = strcspn(link, "/");
+	char name[TEXT_MAX], device[TEXT_MAX];
+	uint8_t prios[DSCPS] = {};
 
-	mapped = table ? memchr(prios, lossless, attr_len(table)) : NULL;
-	if (mapped && prios[dscp] != lossless)
-		dscp = mapped - prios;
-	advise(finding, "Reconnect with traffic class %d (DSCP %d), as in NCCL_IB_TC or rdma_cm's default_roce_tos.",
-	       dscp << 2 | 2, dscp);
-	if (!mapped)
-		advise(finding, " First make the NIC trust that DSCP: \"dcb app replace dev %s dscp-prio %d:%d\".",
-		       rule->dev, dscp, lossless);
+	if (now)
+		memcpy(prios, now, DSCPS);
+	mapped = now ? memchr(now, lossless, DSCPS) : NULL;
+	if (mapped && now[dscp] != lossless)
+		dscp = mapped - now;
+	if (!mapped) {
+		prios[dscp] = lossless;
+		advise(finding, "Put DSCP %d on priority %d%s: ", dscp, lossless,
+		       now ? "" : ". The NIC then ignores VLAN priorities, so this keeps all else on 0");
+		advise_dscp_table(finding, rule->dev, prios);
+		advise(finding, " ");
+	}
+	snprintf(name, sizeof(name), "%.*s", len, link);
+	advise(finding, "Connect with traffic class %d (DSCP %d), as with NCCL_IB_TC. For users of rdma_cm: \"mkdir -p " CM_FOLDER " && echo %d > " CM_FOLDER "/ports/%d/default_roce_tos\".",
+	       dscp << 2 | 2, dscp, text_shell(name, device), dscp << 2 | 2,
+	       text_shell(name, device), atoi(link + len + !!link[len]));
 }
 
 static void report_lossy_prio(const struct rule *rule, int prio, bool proven)
@@ -238,6 +254,77 @@ const char *no_pfc_watchdog(const struct rule *rule)
 	say(finding, "Storm prevention is off. If this host hangs, its NIC will pause the fabric without end.");
 	advise(finding, "Turn it on: \"ethtool --set-tunable %s pfc-prevention-tout %d\".",
 	       rule->dev, WATCHDOG_MS);
+	name_jobs(rule, finding);
+	return NULL;
+}
+
+static void judge_cnp_mask(const struct rule *rule, unsigned int key,
+			   const char *side, const char *harm)
+{
+	unsigned int off = ~row_uint(rule->port->row, key);
+	int prio = roce_prio(rule->port);
+	struct finding *finding;
+
+	if (!rule->port->rdma->connected && pfc_mask(rule->port))
+		prio = __builtin_ctz(pfc_mask(rule->port));
+	if (!(off & BIT(prio)))
+		return;
+	finding = report_setting(rule);
+	finding->prio = prio;
+	cite_keys(finding, rule->port->row, key);
+	say(finding, "Congestion control is off, so the NIC %s.", harm);
+	advise(finding, "Turn it on: \"echo 1 > /sys/class/net/%s/ecn/%s/enable/%d\".",
+	       rule->dev, side, prio);
+	name_jobs(rule, finding);
+}
+
+const char *congestion_control_off(const struct rule *rule)
+{
+	if (!row_has(rule->port->row, A(CNP_SEND_MASK)) ||
+	    !row_has(rule->port->row, A(CNP_OBEY_MASK)))
+		return "The driver does not show DCQCN's settings";
+	judge_cnp_mask(rule, A(CNP_SEND_MASK), "roce_np", "answers no mark");
+	judge_cnp_mask(rule, A(CNP_OBEY_MASK), "roce_rp", "obeys no CNP");
+	return NULL;
+}
+
+static bool share_subnet(const struct row *a, const struct row *b)
+{
+	uint64_t bits = fmin(row_uint(a, A(PREFIX_LEN)), 32);
+
+	return row_has(b, A(PREFIX_LEN)) && !row_same(a, b, A(ADDRESS_DEV)) &&
+	       !((uint64_t)ntohl(row_address(a, A(ADDRESS)).s6_addr32[3] ^
+				 row_address(b, A(ADDRESS)).s6_addr32[3]) >>
+		 (32 - bits));
+}
+
+const char *arp_flux(const struct rule *rule)
+{
+	const struct row *row = rule->port->row;
+	bool answers = !row_uint(row, A(ARP_IGNORE)) &&
+		       !row_uint(row, A(ARP_FILTER));
+	bool strict = row_uint(row, A(RP_FILTER)) == 1;
+	const struct port *other = rule->ports;
+	struct finding *finding;
+	char buffer[TEXT_MAX];
+	const char *dev;
+
+	while (other->row && !share_subnet(row, other->row))
+		other++;
+	if (!row_has(row, A(PREFIX_LEN)) || !other->row || (!answers && !strict))
+		return NULL;
+	finding = report_if_used(rule, answers && row_uint(row, A(UP)));
+	cite_keys(finding, row, A(ARP_IGNORE), A(ARP_FILTER), A(RP_FILTER));
+	say(finding, "It shares a subnet with %s, and %s.",
+	    row_str(other->row, A(NETDEV)), answers ?
+	    "answers ARP for its address too, so RoCE packets can reach the wrong NIC" :
+	    "needs a routing table of its own while rp_filter is 1");
+	dev = text_shell(row_str(row, A(ADDRESS_DEV)) ?: "", buffer);
+	advise(finding, "Make each NIC answer for itself: \"sysctl -w net/ipv4/conf/%s/arp_ignore=1 net/ipv4/conf/%s/arp_announce=2",
+	       dev, dev);
+	if (strict)
+		advise(finding, " net/ipv4/conf/%s/rp_filter=2", dev);
+	advise(finding, "\".");
 	name_jobs(rule, finding);
 	return NULL;
 }
