@@ -47,6 +47,8 @@ struct finding {
 	} *story;			/* in order of time */
 	size_t moment_count;
 
+	struct finding *caused_by;	/* another of the same list */
+	const char *setting;		/* the key of one that differs */
 	const char *direction;		/* of a pause */
 	const char **checks;		/* rules that could not be applied */
 	size_t check_count;

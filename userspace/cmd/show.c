@@ -84,6 +84,9 @@ static int show(enum kind kind, struct args *args)
 		listing.filter.given &= ~FILTER_CONGESTED;
 		listing.keep = is_congested;
 	}
+	if (kind == PORTS && !options.interval &&
+	    (options.json || options.details))
+		listing.filter.given |= FILTER_HOST;
 	input_check(input_open());
 	if (options.interval)
 		show_rates(&listing);

@@ -22,6 +22,7 @@ static void put_row(const char *key, const struct row *row, bool span)
 		json_open_object("before");
 		for (nest = counter_nests; *nest; nest++)
 			json_field(row->before, *nest);
+		json_field(row->before, A(CARRIER_DOWNS));
 		json_field(row->before, A(READ));
 		json_close_object();
 	}
@@ -58,7 +59,7 @@ static void put_kind(const struct snapshot *shot, enum kind kind)
 
 static int write_snapshot(struct args *args)
 {
-	struct filter filter = { .given = FILTER_BOND };
+	struct filter filter = { .given = FILTER_BOND | FILTER_HOST };
 	struct snapshot shot = {};
 	struct span span = {};
 	enum kind kind;

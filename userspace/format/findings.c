@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/print.h"
+#include "lib/args.h"
 
 #define PAGE_WIDTH	80
 #define LABEL_WIDTH	12
+#define NAMED_PORTS	8
 
 static const char *const severities[] = { "info", "warning", "critical" };
 
@@ -95,6 +97,8 @@ static void print_finding(const struct finding *finding)
 		printf(" on %s", row_port_text(finding->port, buffer) ?: "-");
 	if (finding->prio != NO_PRIO)
 		printf(" prio %d", finding->prio);
+	if (finding->caused_by)
+		printf(", caused by %s", finding->caused_by->id);
 	putchar('\n');
 	print_past(finding);
 	print_paragraph("summary", finding->summary);
@@ -103,10 +107,46 @@ static void print_finding(const struct finding *finding)
 	print_paragraph("advice", finding->advice);
 }
 
+static bool is_same_note(const struct finding *a, const struct finding *b)
+{
+	return !a->severity && !b->severity && a->port && b->port &&
+	       !a->place && !options.details && !strcmp(a->id, b->id) &&
+	       !strcmp(a->summary, b->summary) && !strcmp(a->advice, b->advice);
+}
+
+/* What is said of several ports is said once. Returns false if it is not. */
+static bool print_shared(const struct findings *findings, size_t at)
+{
+	const struct finding *note = findings->all[at];
+	char buffer[TEXT_MAX], *ports = NULL;
+	size_t count = 0;
+
+	for_each(other, findings->all, findings->count) {
+		if (!is_same_note(note, other))
+			continue;
+		if (other_at < at)
+			return true;
+		if (count++ < NAMED_PORTS)
+			append(&ports, "%s%s", ports ? "," : "",
+			       row_port_text(other->port, buffer) ?: "-");
+	}
+	if (count > 1) {
+		printf("\ninfo: %s on %s", note->id, ports);
+		printf(count > NAMED_PORTS ? " and %zu more\n" : "\n",
+		       count - NAMED_PORTS);
+		print_paragraph("summary", note->summary);
+		print_paragraph("advice", note->checks ? NULL : note->advice);
+	}
+	free(ports);
+	return count > 1;
+}
+
 void findings_print(const struct findings *findings)
 {
-	for_each(finding, findings->all, findings->count)
-		print_finding(finding);
+	for_each(finding, findings->all, findings->count) {
+		if (finding->severity || !print_shared(findings, finding_at))
+			print_finding(finding);
+	}
 }
 
 static void put_evidence(const struct finding *finding)
@@ -189,6 +229,10 @@ static void put_finding(const struct finding *finding, finding_fn *put_more)
 		json_field(finding->port, key);
 	if (finding->prio != NO_PRIO)
 		json_uint("prio", finding->prio);
+	if (finding->caused_by)
+		json_string("caused_by", finding->caused_by->id);
+	if (finding->setting)
+		json_string("setting", finding->setting);
 	if (finding->direction)
 		json_string("direction", finding->direction);
 	if (finding->check_count) {

@@ -5,7 +5,6 @@
 
 #define MAX_TIME	10000000000
 #define MAX_QPN		0xffffff
-#define DSCPS		64
 
 /* The numbers of a row that have a smaller limit than their type's. */
 static const uint32_t limits[ROCETEL_A_MAX + 1] = {

@@ -81,6 +81,22 @@ static int dump_file(enum kind kind, const struct filter *filter, row_fn *fn,
 	return found ? err : -ENODEV;
 }
 
+static int dump_described(const struct filter *filter, row_fn *fn, void *data)
+{
+	struct rows ports = {};
+	struct row *whole;
+	int err;
+
+	err = client_dump(kinds[PORTS].cmd, filter, rows_add, &ports);
+	for_each_row(port, &ports) {
+		whole = host_describe(port);
+		err = err ?: fn(whole, data);
+		row_free(whole);
+	}
+	rows_free(&ports);
+	return err;
+}
+
 int input_dump(enum kind kind, const struct filter *filter, row_fn *fn,
 	       void *data)
 {
@@ -88,6 +104,8 @@ int input_dump(enum kind kind, const struct filter *filter, row_fn *fn,
 
 	if (options.file)
 		return dump_file(kind, &part, fn, data);
+	if (kind == PORTS && fn && filter && filter->given & FILTER_HOST)
+		return dump_described(&part, fn, data);
 	if (kind == STATUS) {
 		client_request(kinds[kind].cmd, NULL);
 		return client_send(fn, data);
@@ -170,9 +188,10 @@ static int is_unread(const struct row *port, void *data)
 static void wait_for_readings(struct snapshot *shot,
 			      const struct filter *filter, double grace)
 {
+	struct filter ports = filter_only(filter, FILTER_PORT);
 	double end = monotonic_seconds() + grace;
 
-	while (input_dump(PORTS, filter, is_unread, shot) > 0 &&
+	while (input_dump(PORTS, &ports, is_unread, shot) > 0 &&
 	       monotonic_seconds() < end)
 		sleep_until(monotonic_seconds() + GRACE_STEP);
 }
@@ -188,6 +207,8 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 
 	recent.given |= FILTER_LAST;
 	recent.last_ms = 1e3 * (span.last ?: RECENT_SECONDS);
+	if (watch && filter && filter->given & FILTER_HOST)
+		input_ask(filter);
 	if (!watch && wanted & (BIT(PORTS) | BIT(PRIORITIES)))
 		wanted |= REWIND_KINDS;
 	err = input_read(shot, watch ? wanted & ~past : wanted, &recent);
@@ -199,6 +220,8 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 	input_check(err);
 	if (watch) {
 		sleep_until(monotonic_seconds() + span.watch);
+		if (filter && filter->given & FILTER_HOST)
+			input_ask(filter);
 		wait_for_readings(shot, filter, WATCH_GRACE);
 		recent.last_ms = fmax(wall_time() / 1e6 - shot->time / 1e6, 0);
 		input_check(input_read(shot, wanted, &recent));

@@ -48,6 +48,11 @@ bool input_next(struct snapshot *shot, unsigned int wanted,
 
 extern const struct filter with_own_signs;
 
+/* ask.c: have the ports read now, and wait a moment. It needs CAP_NET_ADMIN. */
+void input_ask(const struct filter *filter);
+/* host.c: a copy of a port's row, with what sysfs and /proc know of it. */
+struct row *host_describe(const struct row *port);
+
 /* congestion.c: pass on at most the wanted QPs, as shares_take() chooses them,
  * at no cost for each QP of an untroubled priority.
  */

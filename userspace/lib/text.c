@@ -101,6 +101,22 @@ const char *text_printable(const char *raw, char *buffer)
 	return escape(raw, buffer, true);
 }
 
+const char *text_shell(const char *raw, char *buffer)
+{
+	const char *from = raw;
+	char *to = buffer;
+
+	while (isalnum((unsigned char)*from) || (*from && strchr("_.-", *from)))
+		from++;
+	if (!*from)
+		return raw;
+	*to++ = '\'';
+	for (; *raw && to < buffer + TEXT_MAX - 8; raw++)
+		to = *raw == '\'' ? stpcpy(to, "'\\''") : mempcpy(to, raw, 1);
+	strcpy(to, "'");
+	return buffer;
+}
+
 size_t text_width(const char *text)
 {
 	size_t total = 0;

@@ -14,6 +14,8 @@ const char *text_utf8(const char *raw, char *buffer);
 const char *text_raw(const char *utf8, char *buffer);
 /* Safe for a terminal: \xNN also stands for what is not printable. */
 const char *text_printable(const char *raw, char *buffer);
+/* One word for a shell, quoted if need be. */
+const char *text_shell(const char *raw, char *buffer);
 /* The columns that printable text takes. */
 size_t text_width(const char *text);
 

@@ -23,6 +23,7 @@ enum {
 	FILTER_NETDEV	= BIT(11),	/* dev is known to be a netdev's name */
 	FILTER_BOND	= BIT(12),	/* with the rest of the port's bond */
 	FILTER_LAST	= BIT(21),	/* older samples may be left out */
+	FILTER_HOST	= BIT(22),	/* with all that can be had of a port */
 
 	FILTER_PORT	= FILTER_DEV | FILTER_NETNS | FILTER_NETDEV,
 	FILTER_QP	= FILTER_PORT | FILTER_LINK | FILTER_LQPN | FILTER_PID |

@@ -13,6 +13,7 @@
 #define C(name) ROCETEL_A_COUNTERS_##name
 
 #define PRIOS 8
+#define DSCPS 64
 
 /* A row given to a callback lives until it returns; row_copy() keeps it. */
 struct row {

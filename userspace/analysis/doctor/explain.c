@@ -96,10 +96,13 @@ void explain(struct findings *findings)
 			if (effect->caused_by == gone)
 				effect->caused_by = gone->caused_by;
 		}
-		if (!effect->caused_by)
-			continue;
-		*effect->advice = '\0';
-		advise(effect, "Cure %s first.", effect->caused_by->id);
+		if (effect->caused_by) {
+			*effect->advice = '\0';
+			advise(effect, "Cure %s first.", effect->caused_by->id);
+		} else if (effect->port && row_has(effect->port, A(NETNS)) &&
+			   strchr(effect->advice, '"')) {
+			advise(effect, " The commands are for the port's own network namespace.");
+		}
 	}
 	findings->count = 0;
 	for_each(finding, kept.all, kept.count) {

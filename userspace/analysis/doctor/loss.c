@@ -23,7 +23,7 @@
 #define RNR_COUNTERS LIST(C(RX_RNR_NAKS), C(TX_RNR_NAKS), C(RX_OUT_OF_BUFFER))
 
 /* A lossy priority is meant to discard. The two counters may overlap. */
-static uint64_t lossless_discards(const struct port *port)
+uint64_t lossless_discards(const struct port *port)
 {
 	uint64_t discards = 0;
 	int prio;

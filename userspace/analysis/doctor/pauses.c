@@ -5,6 +5,8 @@
 #include "model/past.h"
 
 #define STORM_SHARE	0.9
+/* The most that ACKs come to, for each byte received. */
+#define ACKS		0.1
 
 struct level {
 	double share;		/* of the time */
@@ -88,6 +90,18 @@ static bool reaches(const struct pauses *one, const struct level *level)
 	return per_second(one->tally, one->id->frames) >= level->frames;
 }
 
+bool holds_back(const struct port *port)
+{
+	struct pauses all[MAX_PAUSES];
+	size_t count = find_pauses(port, true, all);
+
+	for_each_ptr(one, all, count) {
+		if (reaches(one, &noticeable))
+			return true;
+	}
+	return lossless_discards(port);
+}
+
 bool saw_pauses(const struct port *port, bool *known)
 {
 	struct pauses all[2 * MAX_PAUSES];
@@ -164,7 +178,7 @@ static struct finding *report_pauses(const struct rule *rule,
 static void advise_on_pauses(struct finding *finding, bool sent)
 {
 	if (sent)
-		advise(finding, "Check this host's PCIe link (\"lspci -vv\"), IOMMU, NUMA placement and memory load.");
+		advise(finding, "Check this host's PCIe link, IOMMU, NUMA placement and memory load.");
 	else
 		advise(finding, "The cause is elsewhere. Run \"rocetel doctor\" on the peers and look for one that sends pauses, or follow the switches' PFC counters to a full link.");
 }
@@ -316,15 +330,18 @@ const char *pause_storm(const struct rule *rule)
 	return judged ? NULL : "The driver counts neither pause time nor XOFFs";
 }
 
-/* A host that sends nothing draws no CNPs, however well ECN works. */
+/* A host that sends only ACKs draws no CNPs, however well ECN works. */
 static bool carries_roce(const struct port *port, int prio)
 {
 	const struct port *rdma = port->rdma;
 	bool elsewhere = false;
 	int other;
 
-	if (counts_roce(rdma) ? roce_packets(rdma) < ENOUGH_PACKETS :
+	if (counts_roce(rdma) ? packets_of(&rdma->all, C(TX_PACKETS),
+					   C(TX_BYTES)) < ENOUGH_PACKETS :
 				!rdma->qp_count)
+		return false;
+	if (rise(&rdma->all, C(TX_BYTES)) < ACKS * rise(&rdma->all, C(RX_BYTES)))
 		return false;
 	if (prio == NO_PRIO || qps_on(port, prio))
 		return true;
@@ -336,13 +353,14 @@ static bool carries_roce(const struct port *port, int prio)
 const char *pfc_before_ecn(const struct rule *rule)
 {
 	const struct tally *ecn = &rule->port->rdma->all;
-	struct pauses all[2 * MAX_PAUSES];
+	struct pauses all[MAX_PAUSES];
 	struct finding *finding;
 	size_t count;
 
 	if (!knows(ecn, C(RX_CE_PACKETS)) || !knows(ecn, C(RX_CNP_PACKETS)))
 		return "The driver does not count marks and CNPs";
-	count = find_both_ways(rule->port, false, all);
+	/* No switch can mark for a queue that is inside this host. */
+	count = find_pauses(rule->port, false, all);
 	if (rise(ecn, C(RX_CE_PACKETS)) || rise(ecn, C(RX_CNP_IGNORED)) ||
 	    rise(ecn, C(RX_CNP_PACKETS)) > rise(ecn, C(SLOW_RESTART_CNPS)))
 		return NULL;

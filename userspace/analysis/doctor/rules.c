@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of rules, and what they share. */
 #include "analysis/doctor/rules.h"
+#include "lib/text.h"
 
 #define LARGEST_PACKET 4200
 
@@ -8,6 +9,8 @@ enum scope {
 	ANY_PORT,
 	CABLED,		/* not a bond, whose members are judged instead */
 	CABLED_ROCE,	/* the same, and RoCE may pass through it */
+	NIC_ROCE,	/* the same, on hardware */
+	BOND,
 	COUNTS_ROCE,	/* has the RDMA counters, or a tap */
 	OWN_ROCE,	/* not a mirror, which may show only one way */
 };
@@ -18,6 +21,17 @@ static const struct rule_spec {
 	enum scope scope;
 	rule_fn *judge;
 } rules[] = {
+	{ "link-down", CABLED_ROCE, link_down },
+	{ "link-flapping", CABLED_ROCE, link_flapping },
+	{ "link-errors", NIC_ROCE, link_errors },
+	{ "link-slow", NIC_ROCE, link_slow },
+	{ "pcie-degraded", NIC_ROCE, pcie_degraded },
+	{ "pcie-stalled", NIC_ROCE, pcie_stalled },
+	{ "port-differs", NIC_ROCE, port_differs },
+	{ "wrong-gid", OWN_ROCE, wrong_gid },
+	{ "arp-flux", OWN_ROCE, arp_flux },
+	{ "congestion-control-off", NIC_ROCE, congestion_control_off },
+	{ "bond-imbalance", BOND, bond_imbalance },
 	{ "pause-storm", CABLED, pause_storm },
 	{ "roce-on-lossy-priority", CABLED_ROCE, roce_on_lossy_priority },
 	{ "global-pause", CABLED, global_pause },
@@ -33,6 +47,8 @@ static const struct rule_spec {
 	{ "ecn-too-eager", OWN_ROCE, ecn_too_eager },
 	{ "reordering", COUNTS_ROCE, reordering },
 	{ "packet-loss", ANY_PORT, packet_loss },
+	{ "needless-retransmission", OWN_ROCE, needless_retransmission },
+	{ "fatal-naks", OWN_ROCE, fatal_naks },
 	{ "receiver-not-ready", COUNTS_ROCE, receiver_not_ready },
 	{ "qp-failed", ANY_PORT, qp_failed },
 	{ "connect-failed", ANY_PORT, connect_failed },
@@ -48,6 +64,22 @@ struct finding *report(const struct rule *rule, enum severity severity,
 	one->port = rule->port->row;
 	one->prio = prio;
 	return one;
+}
+
+struct finding *report_if_used(const struct rule *rule, bool harm)
+{
+	return report(rule, harm && !rule->port->spare ? SEVERITY_WARNING :
+							 SEVERITY_INFO, NO_PRIO);
+}
+
+void cite_key_list(struct finding *finding, const struct row *row,
+		   const unsigned int *key)
+{
+	for (; *key; key++) {
+		if (row_has(row, *key))
+			finding_figure(finding, schema_row.fields[*key].key,
+				       row_uint(row, *key));
+	}
 }
 
 void cite_list(struct finding *finding, const struct tally *tally,
@@ -142,6 +174,11 @@ static bool in_scope(const struct port *port, enum scope scope)
 		return !port->has_members;
 	case CABLED_ROCE:
 		return !port->has_members && port->rdma;
+	case NIC_ROCE:
+		return in_scope(port, CABLED_ROCE) &&
+		       !row_uint(port->rdma->row, A(SOFT));
+	case BOND:
+		return port->has_members;
 	case COUNTS_ROCE:
 		return port->rdma == port || row_uint(port->row, A(TAPPED));
 	case OWN_ROCE:
@@ -191,14 +228,16 @@ static void report_stale(struct rule *rule)
 	advise(finding, "Watch for longer. \"rocetel status\" says whether the driver is slow or failing.");
 }
 
-void apply_rules(const struct snapshot *shot, const struct port *port,
-		 struct findings *findings)
+void apply_rules(const struct snapshot *shot, const struct port *ports,
+		 const struct port *port, struct findings *findings)
 {
 	const char *reasons[ARRAY_SIZE(rules)] = {};
+	char dev[TEXT_MAX];
 	struct rule rule = {
 		.shot = shot,
+		.ports = ports,
 		.port = port,
-		.dev = row_str(port->row, A(NETDEV)),
+		.dev = text_shell(row_str(port->row, A(NETDEV)), dev),
 		.findings = findings,
 	};
 	bool unjudged = false;

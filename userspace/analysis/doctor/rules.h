@@ -19,21 +19,25 @@ struct rule {
 	const char *id;
 	const struct snapshot *shot;
 	uint64_t storm_ms;
-	const struct port *port;
-	const char *dev;
+	const struct port *ports, *port;
+	const char *dev;	/* as a word for the shell */
 	struct findings *findings;
 };
 
 /* Each rule returns NULL, or why the port cannot be judged. */
 typedef const char *(rule_fn)(const struct rule *rule);
 
-/* settings.c, congestion.c, pauses.c and loss.c, in turn. */
+/* link.c, like.c, settings.c, congestion.c, pauses.c and loss.c, in turn. */
+rule_fn link_down, link_flapping, link_errors, link_slow, pcie_degraded,
+	pcie_stalled, bond_imbalance;
+rule_fn port_differs;
 rule_fn roce_on_lossy_priority, pfc_on_all_priorities, global_pause,
-	no_pfc_watchdog, no_rdma, unseen_qps;
+	no_pfc_watchdog, congestion_control_off, arp_flux, no_rdma, unseen_qps;
 rule_fn not_ecn_capable, ecn_too_eager, cnp_not_sent, cnp_ignored,
 	cnp_without_ecn;
 rule_fn pfc_before_ecn, slow_receiver, paused_by_fabric, pause_storm;
-rule_fn packet_loss, reordering, receiver_not_ready;
+rule_fn packet_loss, wrong_gid, fatal_naks, needless_retransmission, reordering,
+	receiver_not_ready;
 
 /* past.c. For a port of NULL, the short record is the module's. */
 rule_fn qp_failed, connect_failed;
@@ -41,11 +45,20 @@ void date_findings(const struct snapshot *shot, struct findings *findings);
 void report_short_record(const struct snapshot *shot, const struct row *port,
 			 double asked, struct findings *findings);
 
-void apply_rules(const struct snapshot *shot, const struct port *port,
-		 struct findings *findings);
+void apply_rules(const struct snapshot *shot, const struct port *ports,
+		 const struct port *port, struct findings *findings);
+/* explain.c: tie one host's findings to their causes, and put those first. */
+void explain(struct findings *findings);
 
 struct finding *report(const struct rule *rule, enum severity severity,
 		       int prio);
+/* A warning if there is @harm and the port is no spare, or else information. */
+struct finding *report_if_used(const struct rule *rule, bool harm);
+/* Add to the evidence those of a row's keys that it has. */
+void cite_key_list(struct finding *finding, const struct row *row,
+		   const unsigned int *key);
+#define cite_keys(finding, row, ...) \
+	cite_key_list(finding, row, LIST(__VA_ARGS__))
 /* Add to the evidence the rises that are known, or only those above 0. */
 void cite_list(struct finding *finding, const struct tally *tally,
 	       const unsigned int *counter, bool zeros);
@@ -66,6 +79,9 @@ uint64_t packets_of(const struct tally *tally, unsigned int packets,
 bool counts_roce(const struct port *port);
 uint64_t roce_packets(const struct port *port);
 bool is_losing(const struct port *port);
+/* Whether the host pauses its switch, or drops what it should not. */
+bool holds_back(const struct port *port);
+uint64_t lossless_discards(const struct port *port);
 /* Whether any pause passed; @known says whether the port counts them. */
 bool saw_pauses(const struct port *port, bool *known);
 

@@ -7,6 +7,11 @@
 
 #define DEFAULT_SECONDS	5
 #define STATUS_UNKNOWN	3
+#define BRIEF_FINDINGS	3
+
+/* node-problem-detector's exit statuses. */
+static const int npd_statuses[] = { 0, 1, 1, 2 };
+static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
 
 static void report_no_ports(struct findings *all)
 {
@@ -18,22 +23,19 @@ static void report_no_ports(struct findings *all)
 	       "Load the NIC's RDMA driver, and see \"rdma link\".");
 }
 
-static int verdict(const struct findings *findings, bool stale)
+static int verdict(const struct findings *findings, bool blind)
 {
 	if (findings_count(findings, SEVERITY_CRITICAL))
 		return SEVERITY_CRITICAL;
 	if (findings_count(findings, SEVERITY_WARNING))
 		return SEVERITY_WARNING;
-	return stale ? STATUS_UNKNOWN : SEVERITY_INFO;
+	return blind ? STATUS_UNKNOWN : SEVERITY_INFO;
 }
 
 /* Monitoring systems show a plugin's first line. */
 static void print_verdict(const struct findings *findings, int status,
 			  size_t ports, const struct snapshot *shot)
 {
-	static const char *const words[] = {
-		"OK", "WARNING", "CRITICAL", "UNKNOWN",
-	};
 	char span[TEXT_MAX];
 
 	printf("%s: %zu critical, %zu warning, %zu info on %zu port%s",
@@ -45,6 +47,35 @@ static void print_verdict(const struct findings *findings, int status,
 	putchar('\n');
 }
 
+/* Causes only. With no alarm, what left the answer unknown. */
+static void print_brief(const struct findings *findings, int status)
+{
+	char buffer[TEXT_MAX];
+	size_t count = 0;
+
+	printf("%s", words[status]);
+	for_each(finding, findings->all, status ? findings->count : 0) {
+		if (finding->caused_by ||
+		    (!finding->severity && status != STATUS_UNKNOWN) ||
+		    count++ >= BRIEF_FINDINGS)
+			continue;
+		printf("%s %s", count > 1 ? "," : ":", finding->id);
+		if (finding->port)
+			printf(" on %s", row_port_text(finding->port, buffer) ?: "-");
+	}
+	printf(count > BRIEF_FINDINGS ? " and %zu more\n" : "\n",
+	       count - BRIEF_FINDINGS);
+}
+
+static bool has_rises(const struct port *port)
+{
+	unsigned int id = 1;
+
+	while (id < COUNTERS && !knows(&port->all, id))
+		id++;
+	return id < COUNTERS;
+}
+
 /* A bond's pauses and settings are on its members. */
 static bool is_chosen(const struct filter *filter, const struct port *port)
 {
@@ -53,18 +84,19 @@ static bool is_chosen(const struct filter *filter, const struct port *port)
 }
 
 static int judge(const struct snapshot *shot, const struct filter *filter,
-		 double last)
+		 double last, bool brief)
 {
 	struct findings findings = {};
 	struct port *port, *all = ports_of(shot);
 	size_t ports = 0;
-	bool stale = false;
+	bool stale = false, judged = false;
 	int status;
 
 	for (port = all; port->row; port++) {
 		if (!is_chosen(filter, port))
 			continue;
-		apply_rules(shot, port, &findings);
+		apply_rules(shot, all, port, &findings);
+		judged |= has_rises(port);
 		report_short_record(shot, port->row, last, &findings);
 		stale |= port->stale;
 		ports++;
@@ -74,9 +106,12 @@ static int judge(const struct snapshot *shot, const struct filter *filter,
 	report_short_record(shot, NULL, last, &findings);
 	if (shot->recorded)
 		date_findings(shot, &findings);
-	status = verdict(&findings, stale);
+	explain(&findings);
+	status = verdict(&findings, stale || !judged);
 	if (options.json) {
 		findings_json(&findings, NULL, NULL);
+	} else if (brief) {
+		print_brief(&findings, status);
 	} else {
 		print_verdict(&findings, status, ports, shot);
 		findings_print(&findings);
@@ -88,30 +123,41 @@ static int judge(const struct snapshot *shot, const struct filter *filter,
 
 static int doctor(struct args *args)
 {
-	struct filter filter = { .given = FILTER_BOND };
+	/* Every port is read, since each is compared with the others. */
+	struct filter filter = {}, all = { .given = FILTER_HOST };
+	bool brief = false, npd = false;
 	struct snapshot shot = {};
 	struct span span = {};
 	int status;
 
-	usage_status = STATUS_UNKNOWN;
-	failure_status = STATUS_UNKNOWN;
-	while (span_parse(&span, args) ||
-	       filter_parse(&filter, args, FILTER_PORT))
-		;
+	for (char **word = args->next; *word; word++)
+		npd |= same_word(*word, "npd");
+	usage_status = npd ? npd_statuses[STATUS_UNKNOWN] : STATUS_UNKNOWN;
+	failure_status = usage_status;
+	while (args_left(args)) {
+		if (arg_is(args, "brief") || arg_is(args, "npd"))
+			brief = true;
+		else if (!span_parse(&span, args) &&
+			 !filter_parse(&filter, args, FILTER_PORT))
+			break;
+	}
 	args_end(args);
 	if (!span.watch && !span.last)
 		span.watch = DEFAULT_SECONDS;
 	input_check(input_open());
+	input_check(input_dump(PORTS, &filter, NULL, NULL));
 	input_span(&shot, BIT(STATUS) | BIT(PORTS) | BIT(PRIORITIES) |
 		   BIT(QPS) | BIT(CLOSED_QPS) | BIT(SAMPLES) | BIT(EVENTS),
-		   &filter, span);
-	status = judge(&shot, &filter, span.last);
+		   &all, span);
+	status = judge(&shot, &filter, span.last, brief);
 	snapshot_free(&shot);
-	return status;
+	return npd ? npd_statuses[status] : status;
 }
 
 COMMAND(doctor, .object = "doctor", .run = doctor,
-	.usage = SPAN_USAGE "\n" FILTER_PORT_USAGE,
+	.usage = SPAN_USAGE "\n" FILTER_PORT_USAGE " [brief | npd]",
 	.summary = "Say what is wrong, and what to do about it",
 	.help = "  It watches for 5 seconds; \"last\" reads the recorder.\n"
+		"  brief  one line, for a prolog or health check\n"
+		"  npd    the same, with node-problem-detector's exit status\n"
 		"  Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.\n");
