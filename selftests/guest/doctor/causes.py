@@ -45,8 +45,8 @@ def test_odd_ports_are_cured():
         sound(dscp={}), sound(dscp={26: 5}), sound()]
     cmd(f"ip link set {jumbo.name} mtu 4200")
     dcb(f"dcbx set dev {other_prio.name}")
-    check(cmd(f"dcb pfc set dev {other_prio.name} prio-pfc 3:on",
-              check=False).returncode, "the firmware gave way")
+    # The firmware now runs DCBX, and refuses this.
+    cmd(f"dcb pfc set dev {other_prio.name} prio-pfc all:off 3:on", check=False)
     narrow.control("pcie 3 4")
     load()
     settle(*(nic.name for nic in nics))

@@ -288,8 +288,8 @@ static void judge_balance(const struct rule *rule, bool sent)
 	finding_figure(finding, "highest_load", load_of(full, sent));
 	finding_figure(finding, "lowest_load", load_of(idle, sent));
 	say(finding, "%s %s at %.0f%% of its speed, and %s at %.0f%%.",
-	    row_str(full->row, A(NETDEV)), sent ? "sent" : "received",
-	    100 * load_of(full, sent), row_str(idle->row, A(NETDEV)),
+	    row_str(full->row, A(NETDEV)) ?: "", sent ? "sent" : "received",
+	    100 * load_of(full, sent), row_str(idle->row, A(NETDEV)) ?: "",
 	    100 * load_of(idle, sent));
 	advise(finding, "A QP keeps to one member. Use more QPs for each peer, as with NCCL_IB_QPS_PER_CONNECTION=4, and let %s hash on UDP ports.",
 	       sent ? "the bond (xmit_hash_policy layer3+4)" : "the switch");
