@@ -258,20 +258,13 @@ static int set_tap(const struct rocetel_request *request,
 	return err;
 }
 
-static int set_port(const struct rocetel_request *request,
-		    struct net_device *dev)
+static int ask(const struct rocetel_request *request, struct rocetel_port *port)
 {
 	u32 period_ms = number(request, A(SAMPLE_MS), rocetel_param(FAST_MS));
-	struct rocetel_port *port;
-	int err = 0;
 
-	if (rocetel_request_attr(request, A(TAP)))
-		err = set_tap(request, dev);
-	if (err || (!rocetel_request_attr(request, A(SAMPLE_MS)) &&
-		    !rocetel_request_attr(request, A(DURATION_MS))))
-		return err;
-
-	port = rocetel_port_of(dev);
+	if (!rocetel_request_attr(request, A(SAMPLE_MS)) &&
+	    !rocetel_request_attr(request, A(DURATION_MS)))
+		return 0;
 	if (!port) {
 		NL_SET_ERR_MSG_ATTR(request->extack, device_attr(request),
 				    "no such port");
@@ -280,6 +273,16 @@ static int set_port(const struct rocetel_request *request,
 	rocetel_port_ask(port, period_ms,
 			 number(request, A(DURATION_MS), DEFAULT_DURATION_MS));
 	return 0;
+}
+
+static int set_port(const struct rocetel_request *request,
+		    struct net_device *dev)
+{
+	int err = 0;
+
+	if (rocetel_request_attr(request, A(TAP)))
+		err = set_tap(request, dev);
+	return err ?: ask(request, rocetel_port_of(dev));
 }
 
 int rocetel_request_port_set(const struct rocetel_request *request)
@@ -300,6 +303,14 @@ int rocetel_request_port_set(const struct rocetel_request *request)
 	err = take_device(request, query);
 	if (err)
 		goto out;
+
+	/* Readings are wanted most when a stuck driver holds RTNL. */
+	if (query->port && !rocetel_request_attr(request, A(TAP))) {
+		rcu_read_lock();
+		err = ask(request, xa_load(&rocetel_ports, query->port));
+		rcu_read_unlock();
+		goto out;
+	}
 
 	err = rtnl_lock_killable();
 	if (err)

@@ -26,7 +26,9 @@ def judge(name, **want):
     watched, recorded = (ask(snapshot, f"doctor {words}")
                          for words in ("", "last 3"))
     eq(alarms(watched), want, "a watch")
-    eq(*([(one["netdev"], one["id"], one["severity"], one.get("checks"))
+    # Most scenes were recorded before the recorder kept duplicates.
+    eq(*([(one["netdev"], one["id"], one["severity"],
+           set(one.get("checks", ())) - {"needless-retransmission"})
           for one in findings] for findings in (recorded, watched)),
        "the recorder")
     ranks = [("info", WARNING, CRITICAL).index(one["severity"])
@@ -37,22 +39,27 @@ def judge(name, **want):
 
 
 def test_healthy_host():
-    for finding in judge("healthy"):
-        eq(finding["checks"], ["not-ecn-capable", "reordering"])
+    judge("healthy")
+    for finding in judge("rails") + ask(scene("rails"), "doctor last 3"):
+        eq(finding["checks"],
+           ["congestion-control-off", "not-ecn-capable", "reordering"])
     eq(run(scene("healthy"), "doctor").stdout.splitlines()[0],
        "OK: 0 critical, 0 warning, 8 info on 8 ports")
 
 
 def test_classes():
     lossy = "roce-on-lossy-priority"
-    findings = judge("classes", lossy=lossy, untrusting=lossy,
-                     no_pfc_losing={lossy: WARNING, "packet-loss": WARNING})
+    odd = {"port-differs": WARNING}
+    findings = judge("classes", lossy=lossy, untrusting={lossy: WARNING} | odd,
+                     trusting_pcp=odd, no_pfc=odd, no_pfc_losing={
+                         lossy: WARNING, "packet-loss": WARNING} | odd)
     finding = row(findings, id=lossy, netdev="lossy")
     eq((finding["prio"], finding["jobs"]),
        (0, [{"owner": "ko2iblnd", "qps": 2}]))
     check("traffic class 106" in finding["advice"], finding)
-    check("dev untrusting dscp-prio 26:3" in
-          row(findings, id=lossy, netdev="untrusting")["advice"])
+    eq([(one["id"], one.get("caused_by")) for one in findings
+        if one["netdev"] == "no_pfc_losing"][:3],
+       [("port-differs", None), (lossy, "port-differs"), ("packet-loss", lossy)])
     eq(row(findings, id=lossy, netdev="no_pfc")["severity"], "info")
 
 

@@ -60,7 +60,7 @@ def test_no_reference_dangles():
 def test_every_finding_is_described():
     code = "".join(map(read, Path(ROOT, "userspace").rglob("*.c")))
     ids = re.findall(r'(?:finding_add\([^;"]*|->id = )"([\w-]+)"', code)
-    ids += re.findall(r'\{ "([\w-]+)", (?:CABLED|\w+_ROCE|ANY_PORT)', code)
+    ids += re.findall(r'\{ "([\w-]+)", (?:CABLED|\w+_ROCE|ANY_PORT|BOND)', code)
     check({"pause-storm", "not-judged"} <= set(ids), ids)
     eq(unnamed(ids, "findings.rst", "ecmp.rst"), [])
 

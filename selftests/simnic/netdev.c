@@ -189,8 +189,9 @@ static int sim_get_link_ksettings(struct net_device *dev,
 						       SPEED_UNKNOWN;
 	settings->base.duplex = DUPLEX_FULL;
 	ethtool_link_ksettings_add_link_mode(settings, supported, Autoneg);
-	ethtool_link_ksettings_add_link_mode(settings, supported,
-					     400000baseCR8_Full);
+	if (nic->opt.link_errors)
+		ethtool_link_ksettings_add_link_mode(settings, supported,
+						     400000baseCR8_Full);
 	return sim_firmware(nic, SIM_LINK_SETTINGS);
 }
 

@@ -84,8 +84,7 @@ static int show(enum kind kind, struct args *args)
 		listing.filter.given &= ~FILTER_CONGESTED;
 		listing.keep = is_congested;
 	}
-	if (kind == PORTS && !options.interval &&
-	    (options.json || options.details))
+	if (kind == PORTS && !options.interval && options.details)
 		listing.filter.given |= FILTER_HOST;
 	input_check(input_open());
 	if (options.interval)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What sysfs and /proc know of a port. A key is left out if its file is. */
-#include <ifaddrs.h>
 #include <limits.h>
 #include <net/if.h>
 
@@ -102,28 +101,27 @@ static void put_sysctl(struct nlmsghdr *to, unsigned int id, const char *dev)
 		  fmax(all, number_of("/proc/sys/net/ipv4/conf/%s/%s", dev, key)));
 }
 
+/* From the main routing table, since a list of addresses would wait for RTNL. */
 static void put_subnet(struct nlmsghdr *to, const char *dev, uint32_t address)
 {
-	struct ifaddrs *all, *one;
+	FILE *routes = fopen("/proc/net/route", "re");
+	unsigned int subnet, gateway, mask;
+	char line[256], name[IFNAMSIZ];
+	int bits = -1;
 
 	put_sysctl(to, A(ARP_IGNORE), dev);
 	put_sysctl(to, A(ARP_FILTER), dev);
 	put_sysctl(to, A(RP_FILTER), dev);
-	/* Under a master, such as a VRF, a subnet is not the host's. */
-	if (line_of(NET "master/ifindex", dev) || getifaddrs(&all))
+	if (!routes)
 		return;
-	for (one = all; one; one = one->ifa_next) {
-		const union endpoint *own = (void *)one->ifa_addr;
-		const union endpoint *mask = (void *)one->ifa_netmask;
-
-		if (own && own->any.sa_family == AF_INET &&
-		    own->v4.sin_addr.s_addr == address) {
-			put_known(to, A(PREFIX_LEN),
-				  __builtin_popcount(mask->v4.sin_addr.s_addr));
-			break;
-		}
+	while (fgets(line, sizeof(line), routes)) {
+		if (sscanf(line, "%15s %x %x %*x %*d %*d %*d %x", name, &subnet,
+			   &gateway, &mask) == 4 && !strcmp(name, dev) &&
+		    !gateway && mask && (address & mask) == subnet)
+			bits = fmax(bits, __builtin_popcount(mask));
 	}
-	freeifaddrs(all);
+	fclose(routes);
+	put_known(to, A(PREFIX_LEN), bits);
 }
 
 static void put_address(struct nlmsghdr *to, const char *link)

@@ -13,8 +13,12 @@ from lib import (check, cmd, cmd_json, defer, eq, has, load, main, read, row,
                  wait_until)
 from lib.mlx5 import Mlx5, dcb
 from lib.module import modprobe
-from lib.polls import counters, port
+from lib.polls import counters
 from lib.simnic import SimNic
+
+
+def port(nic):
+    return row("-d port show", netdev=nic.name)
 
 
 def sound(**options):

@@ -60,6 +60,12 @@ static bool find_cause(const struct findings *findings, struct finding *effect)
 			}
 		}
 	}
+	/* A failed QP may name its own cause. */
+	for_each(cause, findings->all, effect->cause ? findings->count : 0) {
+		if (cause != effect &&
+		    fits(&(struct reason){ .cause = effect->cause }, effect, cause))
+			effect->caused_by = cause;
+	}
 	return false;
 }
 
