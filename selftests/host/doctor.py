@@ -59,7 +59,8 @@ def test_classes():
     check("traffic class 106" in finding["advice"], finding)
     eq([(one["id"], one.get("caused_by")) for one in findings
         if one["netdev"] == "no_pfc_losing"][:3],
-       [("port-differs", None), (lossy, "port-differs"), ("packet-loss", lossy)])
+       [("port-differs", None), (lossy, "port-differs"),
+        ("packet-loss", lossy)])
     eq(row(findings, id=lossy, netdev="no_pfc")["severity"], "info")
 
 

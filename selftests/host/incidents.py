@@ -124,15 +124,16 @@ def test_a_link_that_slowed():
 
 
 def test_link_errors():
-    Host().rate(fec_corrected_bits=400e9 * 1e-7, rx_crc_errors=0.3).gives()
-    finding, = Host().rate(fec_corrected_bits=400e9 * 3e-5).gives(
+    Host().rate(fec_corrections=400e9 * 1e-7, rx_crc_errors=0.3).gives()
+    finding, = Host().rate(fec_corrections=400e9 * 3e-5).gives(
         link_errors=WARNING)
     check(2e-5 < finding["evidence"]["ber_before_fec"] < 4e-5, finding)
     for counter in ("rx_crc_errors", "rx_symbol_errors",
                     "fec_uncorrectable_blocks"):
         _, loss = Host().rate(rx_out_of_sequence=500, **{counter: 500}).gives(
             link_errors=WARNING, packet_loss=WARNING)
-        check(loss["caused_by"] == "link-errors" and "PFC" not in loss["advice"])
+        eq(loss["caused_by"], "link-errors")
+        check("PFC" not in loss["advice"], loss)
 
 
 def test_a_wrong_gid():
@@ -219,7 +220,8 @@ def test_one_subnet():
 
 
 def test_sound_roles():
-    sender = Host().traffic(4e5, 1e7, rx_cnp_packets=9e4, adaptive_retransmits=50)
+    sender = Host().traffic(4e5, 1e7, rx_cnp_packets=9e4,
+                            adaptive_retransmits=50)
     sender.rate(3, rx_pause_us=2e4, rx_pause_frames=4000).gives()
 
     incast = Host().traffic(1e6, 1e5, rx_ce_packets=6e5, tx_cnp_packets=9.5e4,

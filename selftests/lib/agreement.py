@@ -28,7 +28,7 @@ def wanted(nic: Nic) -> dict[Key, int]:
     parts = expected(nic.driver, ethtool_stats(nic.name),
                      rdma_stats(nic.link) if listed else {})
     want = {key: sum(names.values()) for key, names in parts.items()}
-    if isinstance(nic, Mlx5) and (None, "fec_corrected_bits") in want:
+    if isinstance(nic, Mlx5) and (None, "fec_corrections") in want:
         fec, = cmd_json(f"ethtool --json -I --show-fec {nic.name}")
         want[None, "fec_uncorrectable_blocks"] = (
             fec["statistics"]["uncorrectable_blocks"]["total"])

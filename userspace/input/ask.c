@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Have the module read its ports now, settings and all, if the budget allows. */
+/* Have the module read its ports and their settings now, within its budget. */
 #include "input/input.h"
 
 #define PERIOD_MS	1000
@@ -12,7 +12,8 @@ static bool may_ask(const struct rows *pollers, const struct row *port)
 {
 	for_each_row(poller, pollers) {
 		if (row_same(poller, port, A(PORT_ID)) &&
-		    row_uint(poller, A(POLL_STATE)) > ROCETEL_POLL_STATE_STRETCHED)
+		    row_uint(poller, A(POLL_STATE)) >
+		    ROCETEL_POLL_STATE_STRETCHED)
 			return false;
 	}
 	return true;

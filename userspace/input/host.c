@@ -7,6 +7,7 @@
 
 #define NET	"/sys/class/net/%s/"
 #define PORT	"/sys/class/infiniband/%.*s/ports/%s/"
+#define CONF	"/proc/sys/net/ipv4/conf/%s/%s"
 #define GIDS	256
 
 /* The first line of a file, until the next call; or NULL. */
@@ -95,13 +96,12 @@ static void put_pcie(struct nlmsghdr *to, const char *bus)
 static void put_sysctl(struct nlmsghdr *to, unsigned int id, const char *dev)
 {
 	const char *key = schema_row.fields[id].key;
-	double all = number_of("/proc/sys/net/ipv4/conf/all/%s", key);
+	double all = number_of(CONF, "all", key);
 
-	put_known(to, id,
-		  fmax(all, number_of("/proc/sys/net/ipv4/conf/%s/%s", dev, key)));
+	put_known(to, id, fmax(all, number_of(CONF, dev, key)));
 }
 
-/* From the main routing table, since a list of addresses would wait for RTNL. */
+/* From the main routing table, as a list of addresses would wait for RTNL. */
 static void put_subnet(struct nlmsghdr *to, const char *dev, uint32_t address)
 {
 	FILE *routes = fopen("/proc/net/route", "re");
@@ -127,19 +127,19 @@ static void put_subnet(struct nlmsghdr *to, const char *dev, uint32_t address)
 static void put_address(struct nlmsghdr *to, const char *link)
 {
 	const char *port = strchrnul(link, '/'), *line;
-	int len = port - link, index, best = -1;
+	int len = port - link, at, best = -1;
 	struct in6_addr gid, chosen = {};
 	char dev[IFNAMSIZ];
 
-	for (index = 0; index < GIDS && !IN6_IS_ADDR_V4MAPPED(&chosen); index++) {
-		line = line_of(PORT "gid_attrs/types/%d", len, link, port, index);
+	for (at = 0; at < GIDS && !IN6_IS_ADDR_V4MAPPED(&chosen); at++) {
+		line = line_of(PORT "gid_attrs/types/%d", len, link, port, at);
 		if (!line || strcmp(line, "RoCE v2"))
 			continue;
-		line = line_of(PORT "gids/%d", len, link, port, index);
+		line = line_of(PORT "gids/%d", len, link, port, at);
 		if (line && address_parse(line, &gid) &&
 		    !IN6_IS_ADDR_LINKLOCAL(&gid) &&
 		    (best < 0 || IN6_IS_ADDR_V4MAPPED(&gid))) {
-			best = index;
+			best = at;
 			chosen = gid;
 		}
 	}

@@ -996,7 +996,7 @@ attribute-sets:
         doc: |-
           Symbol errors that FEC did not correct.
           [link, count, recorded, slow]
-      - name: fec-corrected-bits
+      - name: fec-corrections
         type: uint
         doc: |-
           Bits that FEC corrected.

@@ -45,7 +45,7 @@ static const struct rocetel_stat pause_count_stats[] = {
 static const struct rocetel_stat slow_stats[] = {
 	[SLOW_CRC_ERRORS] = { "crc", CTR(RX_CRC_ERRORS) },
 	[SLOW_SYMBOL_ERRORS] = { "symbols", CTR(RX_SYMBOL_ERRORS) },
-	[SLOW_CORRECTED_BITS] = { "bits", CTR(FEC_CORRECTED_BITS) },
+	[SLOW_CORRECTED_BITS] = { "bits", CTR(FEC_CORRECTIONS) },
 	[SLOW_UNCORRECTABLE] = { "blocks", CTR(FEC_UNCORRECTABLE_BLOCKS) },
 	[SLOW_LINK_DOWNS] = { "downs", CTR(LINK_DOWN_EVENTS), STAT_32BIT },
 	[SLOW_READ_STALLS] = { "reads", CTR(PCIE_READ_STALLS), STAT_32BIT },
@@ -487,7 +487,7 @@ static bool any_increment(const struct rocetel_eth *eth)
 	for (i = 0; i <= ROCETEL_NO_PRIO; i++) {
 		delta = &eth->totals[i].delta;
 		if (rocetel_counters_sum(delta, ANY_COUNTER) >
-		    rocetel_or_zero(delta, CTR(FEC_CORRECTED_BITS)))
+		    rocetel_or_zero(delta, CTR(FEC_CORRECTIONS)))
 			return true;
 	}
 	return false;

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:standard_statistics
+# also: sanitizer:standard_statistics,a_slow_poller_is_asked
+# slow: a_link_that_flaps_and_falls
 """What a host can see of its links and settings, and cures run as printed.
 
 host/incidents.py has the rules' thresholds, and mlx5/counters.py the counters.
@@ -8,7 +9,7 @@ host/incidents.py has the rules' thresholds, and mlx5/counters.py the counters.
 import os
 import re
 
-from _ask import alarms, doctor, settle
+from _ask import alarms, doctor
 from lib import (check, cmd, cmd_json, defer, eq, has, load, main, read, row,
                  wait_until)
 from lib.mlx5 import Mlx5, dcb
@@ -52,8 +53,9 @@ def test_odd_ports_are_cured():
     # The firmware now runs DCBX, and refuses this.
     cmd(f"dcb pfc set dev {other_prio.name} prio-pfc all:off 3:on", check=False)
     narrow.control("pcie 3 4")
-    load()
-    settle(*(nic.name for nic in nics))
+    # Emulated firmware is so slow that five NICs would use up the default.
+    load(budget_permille=300)
+    wait_until(lambda: all("trust" in port(nic) for nic in nics), "settings")
 
     about = cmd(f"ethtool -i {jumbo.name}").stdout
     has(port(jumbo), netdev_mtu=4200, trust="dscp", host_dcbx=True,
@@ -86,8 +88,7 @@ def test_a_lossy_class_is_cured():
     nic = sound(dscp={})
     nic.qps(2)
     nic.rate(0, tx_packets=100000)
-    load()
-    settle(nic.name)
+    load(budget_permille=300)
     finding = wait_until(lambda: row(doctor(), id="roce-on-lossy-priority",
                                      severity="warning"))
     folder = f"/sys/kernel/config/rdma_cm/{nic.ibdev}"
@@ -120,7 +121,7 @@ def test_a_link_that_flaps_and_falls():
     nic = sound()
     nic.qps()
     load()
-    settle(nic.name)
+    wait_until(lambda: port(nic)["up"], "the link")
     for up in (False, True) * 3:
         nic.carrier(up)
         wait_until(lambda: port(nic)["up"] == up, "the link to change")
@@ -147,13 +148,13 @@ def test_standard_statistics():
     nic, silent = SimNic("bnxt", link_errors=7), SimNic("bnxt")
     load()
     groups, = cmd_json(f"ethtool --json -S {nic.name} --groups eth-mac eth-phy")
-    counters(lambda: port(nic), fec_corrected_bits=7000,
+    counters(lambda: port(nic), fec_corrections=7000,
              fec_uncorrectable_blocks=49,
              rx_crc_errors=groups["eth-mac"]["FrameCheckSequenceErrors"],
              rx_symbol_errors=groups["eth-phy"]["SymbolErrorDuringCarrier"])
     has(port(nic), max_speed_mbps=400000, netdev_mtu=1500)
     counters(lambda: port(silent), rx_pause_frames=0, rx_crc_errors=None,
-             fec_corrected_bits=None, link_down_events=None)
+             fec_corrections=None, link_down_events=None)
 
 
 main()

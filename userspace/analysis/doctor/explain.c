@@ -50,6 +50,8 @@ static bool fits(const struct reason *reason, const struct finding *effect,
 /* Returns whether the effect is to be left out. */
 static bool find_cause(const struct findings *findings, struct finding *effect)
 {
+	const struct reason named = { .cause = effect->cause };
+
 	for_each_ptr(reason, reasons, ARRAY_SIZE(reasons)) {
 		if (!effect->severity || strcmp(effect->id, reason->effect))
 			continue;
@@ -61,9 +63,8 @@ static bool find_cause(const struct findings *findings, struct finding *effect)
 		}
 	}
 	/* A failed QP may name its own cause. */
-	for_each(cause, findings->all, effect->cause ? findings->count : 0) {
-		if (cause != effect &&
-		    fits(&(struct reason){ .cause = effect->cause }, effect, cause))
+	for_each(cause, findings->all, named.cause ? findings->count : 0) {
+		if (cause != effect && fits(&named, effect, cause))
 			effect->caused_by = cause;
 	}
 	return false;
@@ -95,7 +96,8 @@ void explain(struct findings *findings)
 	}
 	for_each(effect, findings->all, findings->count) {
 		for (cause = effect; (cause = cause->caused_by);)
-			cause->severity = fmax(cause->severity, effect->severity);
+			cause->severity = fmax(cause->severity,
+					       effect->severity);
 	}
 	for_each(effect, kept.all, kept.count) {
 		for_each(gone, folded.all, folded.count) {

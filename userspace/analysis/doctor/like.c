@@ -66,7 +66,8 @@ struct usual usual_port(const struct port *ports, const struct port *port,
 	for (other = ports; other->row && usual.voters < MAX_LIKE; other++) {
 		if (row_has(other->row, known_by) &&
 		    is_same_kind(port, other) &&
-		    (!own_speed || row_same(port->row, other->row, A(SPEED_MBPS))))
+		    (!own_speed ||
+		     row_same(port->row, other->row, A(SPEED_MBPS))))
 			*push(like, usual.voters) = other;
 	}
 	for_each(one, like, usual.voters) {
@@ -178,7 +179,8 @@ const char *port_differs(const struct rule *rule)
 		usual = usual_port(rule->ports, rule->port, setting->key);
 		if (!usual.port)
 			continue;
-		sure = 2 * usual.votes > usual.voters || row_has(row, A(MASTER));
+		sure = 2 * usual.votes > usual.voters ||
+		       row_has(row, A(MASTER));
 		finding = report(rule, sure && setting->key != A(FIRMWARE) ?
 				 SEVERITY_WARNING : SEVERITY_INFO, NO_PRIO);
 		finding->setting = schema_row.fields[setting->key].key;

@@ -11,21 +11,21 @@
 /* A driver may restart its link to change a setting. */
 #define SETTLING	(15 * SECOND)
 #define ENOUGH_ERRORS	3
-#define BER_AFTER_FEC	1e-12
-#define BER_BEFORE_FEC	1e-5
+#define BER_AFTER_FEC	(1 / 1e12)
+#define BER_BEFORE_FEC	(1 / 1e5)
 #define STALLED_SHARE	0.5
 #define FULL_MEMBER	0.9
 
 static const char check_cable[] =
-	"Reseat, clean or replace the cable and its optics, and see the switch port's log.";
+	"Clean or replace the cable and its optics, and see the switch's log.";
 
 static bool is_near_a_change(const struct rule *rule, const struct row *fall)
 {
 	for_each_row(event, &rule->shot->rows[EVENTS]) {
 		if (event_is(event, EVENT(CONFIG_CHANGE)) &&
 		    row_same(event, fall, A(PORT_ID)) &&
-		    llabs((int64_t)(row_uint(event, A(TIME)) -
-				    row_uint(fall, A(TIME)))) < (int64_t)SETTLING)
+		    fabs((double)row_uint(event, A(TIME)) -
+			 row_uint(fall, A(TIME))) < SETTLING)
 			return true;
 	}
 	return false;
@@ -145,9 +145,10 @@ static double bit_error_rate(const struct port *port, unsigned int counter)
 
 const char *link_errors(const struct rule *rule)
 {
-	const unsigned int *counter = LIST(C(RX_CRC_ERRORS), C(RX_SYMBOL_ERRORS),
+	const unsigned int *counter = LIST(C(RX_CRC_ERRORS),
+					   C(RX_SYMBOL_ERRORS),
 					   C(FEC_UNCORRECTABLE_BLOCKS));
-	double before = bit_error_rate(rule->port, C(FEC_CORRECTED_BITS));
+	double before = bit_error_rate(rule->port, C(FEC_CORRECTIONS));
 	const struct tally *all = &rule->port->all;
 	struct finding *finding;
 	bool known = false;
@@ -158,10 +159,10 @@ const char *link_errors(const struct rule *rule)
 		after = fmax(after, bit_error_rate(rule->port, one));
 	}
 	if (after < BER_AFTER_FEC && before < BER_BEFORE_FEC)
-		return known ? NULL : "The driver gave no counts of link errors";
+		return known ? NULL : "Link error counts were not read";
 	finding = report_if_used(rule, true);
 	cite_list(finding, all, counter, false);
-	cite_risen(finding, all, C(FEC_CORRECTED_BITS));
+	cite_risen(finding, all, C(FEC_CORRECTIONS));
 	if (before)
 		finding_figure(finding, "ber_before_fec", before);
 	if (after)
@@ -229,8 +230,10 @@ const char *pcie_degraded(const struct rule *rule)
 	    row_str(row, A(PCIE_DEVICE)) ?: "the NIC", mts / 1e3,
 	    (uintmax_t)width, max_mts / 1e3, (uintmax_t)max_width, rate / 1e3,
 	    narrow ? ", which is less than the port" : "");
-	advise(finding, slot ? "The slot can do no more: move the NIC to a faster one." :
-	       "Reseat the NIC and its riser, and check the slot's settings in the BIOS.");
+	if (slot)
+		advise(finding, "The slot can do no more: move the NIC to a faster one.");
+	else
+		advise(finding, "Reseat the NIC and its riser, and check the slot's settings in the BIOS.");
 	name_jobs(rule, finding);
 	return NULL;
 }
@@ -242,7 +245,7 @@ const char *pcie_stalled(const struct rule *rule)
 	struct finding *finding;
 
 	if (!knows(all, worse))
-		return "The driver gave no counts of PCIe stalls";
+		return "PCIe stall counts were not read";
 	if (rise(all, C(PCIE_READ_STALLS)) > rise(all, worse))
 		worse = C(PCIE_READ_STALLS);
 	if (rise(all, worse) < 2 || per_second(all, worse) < STALLED_SHARE)
@@ -257,9 +260,9 @@ const char *pcie_stalled(const struct rule *rule)
 
 static double load_of(const struct port *port, bool sent)
 {
-	return 8e-6 * fmax(per_second(&port->all, C(RX_ETH_BYTES) + sent),
-			   per_second(&port->all, C(RX_BYTES) + sent)) /
-	       row_uint(port->row, A(SPEED_MBPS));
+	return 8 * fmax(per_second(&port->all, C(RX_ETH_BYTES) + sent),
+			per_second(&port->all, C(RX_BYTES) + sent)) /
+	       (1e6 * row_uint(port->row, A(SPEED_MBPS)));
 }
 
 static void judge_balance(const struct rule *rule, bool sent)

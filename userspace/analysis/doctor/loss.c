@@ -26,13 +26,14 @@
 uint64_t lossless_discards(const struct port *port)
 {
 	uint64_t discards = 0;
+	const struct tally *one;
 	int prio;
 
 	for (prio = 0; port->rdma && prio < PRIOS; prio++) {
+		one = &port->prio[prio];
 		if (row_uint(port->row, A(PFC_MASK)) & BIT(prio))
-			discards += fmax(rise(&port->prio[prio], C(RX_DISCARDS)),
-					 rise(&port->prio[prio],
-					      C(RX_BUFFER_DISCARDS)));
+			discards += fmax(rise(one, C(RX_DISCARDS)),
+					 rise(one, C(RX_BUFFER_DISCARDS)));
 	}
 	return discards;
 }
@@ -99,7 +100,8 @@ static void advise_ping(const struct rule *rule, struct finding *finding)
 
 	for_each(qp, port->qps, port->qp_count) {
 		if (row_has(qp, A(SRC)) && row_has(qp, A(DST)) &&
-		    row_has(qp, A(MTU)) && (!chosen || row_has(qp, A(FAILED_AT))))
+		    row_has(qp, A(MTU)) &&
+		    (!chosen || row_has(qp, A(FAILED_AT))))
 			chosen = qp;
 	}
 	if (chosen)
@@ -269,7 +271,8 @@ const char *needless_retransmission(const struct rule *rule)
 	double copies = rise(all, C(RX_DUPLICATES));
 	struct finding *finding;
 
-	if (!knows(all, C(ADAPTIVE_RETRANSMITS)) && !knows(all, C(RX_DUPLICATES)))
+	if (!knows(all, C(ADAPTIVE_RETRANSMITS)) &&
+	    !knows(all, C(RX_DUPLICATES)))
 		return "The driver does not count duplicates";
 	if (early < fmax(ENOUGH_RESENDS + 2.0 * rise(all, C(RX_SEQ_NAKS)),
 			 NOTABLE_RESENDS * rise(all, C(TX_PACKETS))))
@@ -284,9 +287,10 @@ const char *needless_retransmission(const struct rule *rule)
 	finding = report(rule, SEVERITY_WARNING, NO_PRIO);
 	cite_risen(finding, all, C(ADAPTIVE_RETRANSMITS), C(RX_DUPLICATES),
 		   C(TX_PACKETS), C(RX_PACKETS));
-	say(finding, copies ?
-	    "Peers retransmitted packets that had already arrived, so their ACKs were late or lost." :
-	    "The NIC retransmitted before its ACK time-out, though no peer reported a gap.");
+	if (copies)
+		say(finding, "Peers retransmitted packets that had already arrived, so their ACKs were late or lost.");
+	else
+		say(finding, "The NIC retransmitted before its ACK time-out, though no peer reported a gap.");
 	advise(finding, "Look for long queues on the way back. If there are none, turn off the senders' adaptive retransmission with the vendor's tool (roce_adp_retrans_en), or raise their ACK time-out.");
 	name_jobs_by(rule, finding,
 		     LIST(C(ADAPTIVE_RETRANSMITS), C(RX_DUPLICATES)));

@@ -341,7 +341,8 @@ static bool carries_roce(const struct port *port, int prio)
 					   C(TX_BYTES)) < ENOUGH_PACKETS :
 				!rdma->qp_count)
 		return false;
-	if (rise(&rdma->all, C(TX_BYTES)) < ACKS * rise(&rdma->all, C(RX_BYTES)))
+	if (rise(&rdma->all, C(TX_BYTES)) <
+	    ACKS * rise(&rdma->all, C(RX_BYTES)))
 		return false;
 	if (prio == NO_PRIO || qps_on(port, prio))
 		return true;

@@ -75,7 +75,8 @@ static void find_spares(struct port *ports)
 	}
 	/* The address is looked up only along with admin_up. */
 	for (port = ports; any && port->row; port++)
-		port->spare = !port->used && row_has(port->row, A(ADMIN_UP));
+		port->spare = port->rdma && !port->used &&
+			      row_has(port->row, A(ADMIN_UP));
 }
 
 struct port *ports_of(const struct snapshot *shot)

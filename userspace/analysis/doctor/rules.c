@@ -68,8 +68,8 @@ struct finding *report(const struct rule *rule, enum severity severity,
 
 struct finding *report_if_used(const struct rule *rule, bool harm)
 {
-	return report(rule, harm && !rule->port->spare ? SEVERITY_WARNING :
-							 SEVERITY_INFO, NO_PRIO);
+	harm &= !rule->port->spare;
+	return report(rule, harm ? SEVERITY_WARNING : SEVERITY_INFO, NO_PRIO);
 }
 
 void cite_key_list(struct finding *finding, const struct row *row,

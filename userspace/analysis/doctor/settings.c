@@ -99,15 +99,20 @@ static void advise_class(const struct rule *rule, struct finding *finding)
 		dscp = mapped - now;
 	if (!mapped) {
 		prios[dscp] = lossless;
-		advise(finding, "Put DSCP %d on priority %d%s: ", dscp, lossless,
-		       now ? "" : ". The NIC then ignores VLAN priorities, so this keeps all else on 0");
+		if (!now)
+			advise(finding, "A first DSCP entry makes the NIC ignore VLAN priorities, so this keeps all else on 0. ");
+		advise(finding, "Put DSCP %d on priority %d: ", dscp, lossless);
 		advise_dscp_table(finding, rule->dev, prios);
 		advise(finding, " ");
 	}
 	snprintf(name, sizeof(name), "%.*s", len, link);
-	advise(finding, "Connect with traffic class %d (DSCP %d), as with NCCL_IB_TC. For users of rdma_cm: \"mkdir -p " CM_FOLDER " && echo %d > " CM_FOLDER "/ports/%d/default_roce_tos\".",
-	       dscp << 2 | 2, dscp, text_shell(name, device), dscp << 2 | 2,
-	       text_shell(name, device), atoi(link + len + !!link[len]));
+	advise(finding, "Connect with traffic class %d (DSCP %d), as with NCCL_IB_TC. For users of rdma_cm: ",
+	       dscp << 2 | 2, dscp);
+	advise(finding, "\"mkdir -p " CM_FOLDER, text_shell(name, device));
+	advise(finding, " && echo %d > " CM_FOLDER, dscp << 2 | 2,
+	       text_shell(name, device));
+	advise(finding, "/ports/%d/default_roce_tos\".",
+	       atoi(link + len + !!link[len]));
 }
 
 static void report_lossy_prio(const struct rule *rule, int prio, bool proven)
@@ -223,7 +228,10 @@ const char *global_pause(const struct rule *rule)
 	if (!rx && !tx && rise(all, C(RX_LINK_PAUSE_FRAMES)) +
 	    rise(all, C(TX_LINK_PAUSE_FRAMES)) < ENOUGH_LINK_PAUSES)
 		return known ? NULL : "The driver gives no pause settings";
-	finding = report_setting(rule);
+	/* Most NICs come with it on, and one with no RoCE may keep it. */
+	finding = report_if_used(rule, row_uint(row, A(UP)) &&
+				 (rule->port->rdma ||
+				  row_uint(row, A(TAPPED))));
 	cite(finding, all, C(RX_LINK_PAUSE_FRAMES), C(TX_LINK_PAUSE_FRAMES));
 	if (known) {
 		finding_figure(finding, "rx_link_pause", rx);
@@ -311,14 +319,17 @@ const char *arp_flux(const struct rule *rule)
 
 	while (other->row && !share_subnet(row, other->row))
 		other++;
-	if (!row_has(row, A(PREFIX_LEN)) || !other->row || (!answers && !strict))
+	if (!row_has(row, A(PREFIX_LEN)) || !other->row ||
+	    (!answers && !strict))
 		return NULL;
 	finding = report_if_used(rule, answers && row_uint(row, A(UP)));
 	cite_keys(finding, row, A(ARP_IGNORE), A(ARP_FILTER), A(RP_FILTER));
-	say(finding, "It shares a subnet with %s, and %s.",
-	    row_str(other->row, A(NETDEV)), answers ?
-	    "answers ARP for its address too, so RoCE packets can reach the wrong NIC" :
-	    "needs a routing table of its own while rp_filter is 1");
+	say(finding, "It shares a subnet with %s, and ",
+	    row_str(other->row, A(NETDEV)) ?: "");
+	if (answers)
+		say(finding, "answers ARP for its address too, so RoCE packets can reach the wrong NIC.");
+	else
+		say(finding, "needs a routing table of its own while rp_filter is 1.");
 	dev = text_shell(row_str(row, A(ADDRESS_DEV)) ?: "", buffer);
 	advise(finding, "Make each NIC answer for itself: \"sysctl -w net/ipv4/conf/%s/arp_ignore=1 net/ipv4/conf/%s/arp_announce=2",
 	       dev, dev);

@@ -61,7 +61,8 @@ static void print_brief(const struct findings *findings, int status)
 			continue;
 		printf("%s %s", count > 1 ? "," : ":", finding->id);
 		if (finding->port)
-			printf(" on %s", row_port_text(finding->port, buffer) ?: "-");
+			printf(" on %s",
+			       row_port_text(finding->port, buffer) ?: "-");
 	}
 	printf(count > BRIEF_FINDINGS ? " and %zu more\n" : "\n",
 	       count - BRIEF_FINDINGS);
