@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := rocetel.o
-sources := $(wildcard $(addprefix $(src)/kmod/,*.c */*.c */*/*.c))
+sources := $(filter-out %/rocetel_mlx5.c, \
+	     $(wildcard $(addprefix $(src)/kmod/,*.c */*.c */*/*.c)))
 
 ccflags-y := -I$(src)/kmod -I$(src)/uapi -I$(obj) \
 	     -D'pr_fmt(fmt)="rocetel: " fmt'
@@ -31,6 +32,12 @@ LINUXINCLUDE := -I$(OFED_DIR)/include -I$(OFED_DIR)/include/uapi \
 		$(addprefix -include ,$(wildcard \
 			$(OFED_DIR)/include/linux/compat-2.6.h))
 endif
+
+# This small module is the only one that links to mlx5_core.
+obj-m += $(if $(wildcard $(src)/kmod/compat/rocetel_mlx5.c),rocetel_mlx5.o)
+rocetel_mlx5-y := kmod/compat/rocetel_mlx5.o
+CFLAGS_kmod/compat/rocetel_mlx5.o := \
+	-DHAVE_MLX5_CMD_DO=$(shell grep -cw mlx5_cmd_do $(rdma-symvers))
 
 # Compile each PROBE_ section of compat.h, and define HAVE_ for those that pass.
 quiet_cmd_features = PROBE   $@

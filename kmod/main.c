@@ -13,6 +13,7 @@ const struct rocetel_source_ops *const rocetel_sources[] = {
 	&rocetel_derived_source,
 	&rocetel_netdev_source,
 	&rocetel_verbs_source,
+	&rocetel_devx_source,
 #ifdef ROCETEL_TAP
 	&rocetel_tap_source,
 #endif

@@ -41,7 +41,9 @@
 	X(ROCETEL_QP_TYPE_DRIVER, "driver") \
 	X(ROCETEL_QP_TYPE_RAW_PACKET, "raw-packet") \
 	X(ROCETEL_QP_TYPE_XRC_INI, "xrc-ini") \
-	X(ROCETEL_QP_TYPE_XRC_TGT, "xrc-tgt")
+	X(ROCETEL_QP_TYPE_XRC_TGT, "xrc-tgt") \
+	X(ROCETEL_QP_TYPE_DCI, "dci") \
+	X(ROCETEL_QP_TYPE_DCT, "dct")
 
 #define ROCETEL_QP_STATE_VALUES(X) \
 	X(ROCETEL_QP_STATE_RESET, "reset") \
@@ -51,6 +53,11 @@
 	X(ROCETEL_QP_STATE_SQD, "sqd") \
 	X(ROCETEL_QP_STATE_SQE, "sqe") \
 	X(ROCETEL_QP_STATE_ERR, "err")
+
+#define ROCETEL_ACTIVITY_VALUES(X) \
+	X(ROCETEL_ACTIVITY_SENDING, "sending") \
+	X(ROCETEL_ACTIVITY_IDLE, "idle") \
+	X(ROCETEL_ACTIVITY_STALLED, "stalled")
 
 #define ROCETEL_GID_TYPE_VALUES(X) \
 	X(ROCETEL_GID_TYPE_ROCE_V1, "roce-v1") \
@@ -283,7 +290,8 @@
 	  "VLAN id.") \
 	X(ROCETEL_A_SPORT, "sport", \
 	  U32, NONE, 0, \
-	  "UDP source port. On a QP it is derived by the driver's rule.") \
+	  "UDP source port. On a verbs QP it is derived by the driver's " \
+	  "rule.") \
 	X(ROCETEL_A_FLOW_LABEL, "flow_label", \
 	  U32, NONE, 0, \
 	  "Flow label that the QP asked for.") \
@@ -313,8 +321,8 @@
 	  "What happened on the QP's priority.") \
 	X(ROCETEL_A_STALLED_US, "stalled_us", \
 	  UINT, NONE, 0, \
-	  "Time that a hardware QP could not send: its exposure to received" \
-	  " pauses, plus its own ACK time-outs where those are counted.") \
+	  "Time that a hardware QP spent in ACK time-outs, where its own " \
+	  "are counted.") \
 	X(ROCETEL_A_COUNTER_SET, "counter_set", \
 	  U32, NONE, 0, \
 	  "Id of the hardware counter set, as rdma statistic gives it. A QP" \
@@ -593,7 +601,33 @@
 	  "The name of the port's LLDP neighbour.") \
 	X(ROCETEL_A_SWITCH_PORT, "switch_port", \
 	  STRING, NONE, 0, \
-	  "The neighbour's port.")
+	  "The neighbour's port.") \
+	X(ROCETEL_A_DEVX, "devx", \
+	  FLAG, NONE, 0, \
+	  "The QP was made by an mlx5 firmware command, past the RDMA core.") \
+	X(ROCETEL_A_UNCOUNTED, "uncounted", \
+	  FLAG, NONE, 0, \
+	  "The QP is in no counter set, so its port's loss counters miss " \
+	  "it.") \
+	X(ROCETEL_A_UNCOUNTED_QPS, "uncounted_qps", \
+	  UINT, NONE, 0, \
+	  "The port's uncounted QPs that can carry traffic. Absent if none.") \
+	X(ROCETEL_A_PROGRESS, "progress", \
+	  NEST, PROGRESS, 0, \
+	  "How far the QP has got.") \
+	X(ROCETEL_A_TX_PACKETS_PER_S, "tx_packets_per_s", \
+	  UINT, NONE, 0, \
+	  "The rise of the send sequence number. The reader adds this and " \
+	  "the next three, from qp-query.") \
+	X(ROCETEL_A_RX_PACKETS_PER_S, "rx_packets_per_s", \
+	  UINT, NONE, 0, \
+	  "The rise of the receive sequence number.") \
+	X(ROCETEL_A_ACTIVITY, "activity", \
+	  U32, ACTIVITY, 0, \
+	  "Whether the QP is getting its work done.") \
+	X(ROCETEL_A_RETRYING, "retrying", \
+	  FLAG, NONE, 0, \
+	  "The QP went back to send again, or its retry state changed.")
 
 #define ROCETEL_COUNTERS_ATTRS(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS, "rx_packets", \
@@ -896,6 +930,29 @@
 	  UINT, NONE, 0, \
 	  "Total length of the storms that this host sent.")
 
+#define ROCETEL_PROGRESS_ATTRS(X) \
+	X(ROCETEL_A_PROGRESS_READ_US, "read_us", \
+	  UINT, NONE, 0, \
+	  "The middle of the query, on the monotonic clock.") \
+	X(ROCETEL_A_PROGRESS_COST_US, "cost_us", \
+	  UINT, NONE, 0, \
+	  "How long the query took.") \
+	X(ROCETEL_A_PROGRESS_SQ_PSN, "sq_psn", \
+	  UINT, NONE, 0, \
+	  "The next to be sent. Some drivers give only the first, for ever.") \
+	X(ROCETEL_A_PROGRESS_RQ_PSN, "rq_psn", \
+	  UINT, NONE, 0, \
+	  "The next that is expected.") \
+	X(ROCETEL_A_PROGRESS_ACKED_PSN, "acked_psn", \
+	  UINT, NONE, 0, \
+	  "The last that was acknowledged.") \
+	X(ROCETEL_A_PROGRESS_OUTSTANDING, "outstanding", \
+	  UINT, NONE, 0, \
+	  "1 if work is waiting to be sent or acknowledged, and else 0.") \
+	X(ROCETEL_A_PROGRESS_RETRY_STATE, "retry_state", \
+	  UINT, NONE, 0, \
+	  "A number that changes when the QP retries.")
+
 #define ROCETEL_USAGE_ATTRS(X) \
 	X(ROCETEL_A_USAGE_PORTS, "ports", \
 	  UINT, NONE, 0, \
@@ -1008,7 +1065,11 @@
 	X(ROCETEL_A_LOSSES_ENVIRONMENTS_UNREAD, "environments_unread", \
 	  UINT, NONE, 0, \
 	  "Processes whose environment was too long or not in memory, so " \
-	  "that their rank may be absent.")
+	  "that their rank may be absent.") \
+	X(ROCETEL_A_LOSSES_DEVX_QPS_UNSEEN, "devx_qps_unseen", \
+	  UINT, NONE, 0, \
+	  "DEVX QPs that were first heard of as they were destroyed. Those " \
+	  "made before the module was loaded cannot be listed.")
 
 #define ROCETEL_PARAMS_ATTRS(X) \
 	X(ROCETEL_A_PARAMS_INTERVAL_MS, "interval_ms", \
@@ -1076,6 +1137,7 @@
 	X(DIRECTION) \
 	X(QP_TYPE) \
 	X(QP_STATE) \
+	X(ACTIVITY) \
 	X(GID_TYPE) \
 	X(PRIO_SOURCE) \
 	X(ENDING) \
@@ -1097,6 +1159,7 @@
 	X(LATENCY) \
 	X(PEAK) \
 	X(STORMS) \
+	X(PROGRESS) \
 	X(USAGE) \
 	X(LOSSES) \
 	X(PARAMS)

@@ -8,6 +8,9 @@
 #include <linux/kprobes.h>
 #include <rdma/ib_verbs.h>
 
+/* Probed functions sleep on firmware, so many threads can be inside at once. */
+#define ROCETEL_MAX_CALLERS	1024
+
 /* rdma.c */
 struct net_device *rocetel_ib_netdev(struct ib_device *ibdev, u32 port);
 int rocetel_ib_read_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats,
@@ -35,6 +38,25 @@ struct rocetel_module_probe {
 
 void rocetel_module_probe_start(struct rocetel_module_probe *probe);
 void rocetel_module_probe_stop(struct rocetel_module_probe *probe);
+
+/* mlx5_probes.c */
+struct mlx5_core_dev;
+
+/* A command on a QP, which the firmware has accepted. */
+struct rocetel_mlx5_call {
+	struct mlx5_core_dev *mdev;
+	const u8 *in, *out;
+	int in_len, out_len;
+	/* Taken as the call began. */
+	u64 stamp;
+};
+
+void rocetel_mlx5_probes_start(u64 (*stamp)(void),
+			       void (*fn)(const struct rocetel_mlx5_call *));
+void rocetel_mlx5_probes_stop(void);
+unsigned long rocetel_mlx5_probes_missed(void);
+const struct device *rocetel_mlx5_function(const struct mlx5_core_dev *mdev);
+int rocetel_mlx5_ask_qp(struct mlx5_core_dev *mdev, u32 qpn);
 
 /* probes.c */
 #define ROCETEL_SILENT_FAILURE	((enum ib_event_type)-1)

@@ -17,4 +17,7 @@ int rocetel_mlx5_find(struct rocetel_mlx5 *nic, struct net_device *dev);
 bool rocetel_mlx5_trylock(struct rocetel_mlx5 *nic);
 void rocetel_mlx5_unlock(struct rocetel_mlx5 *nic);
 
+/* In rocetel_mlx5.ko. */
+int rocetel_mlx5_query_qp(struct mlx5_core_dev *mdev, u32 qpn);
+
 #endif

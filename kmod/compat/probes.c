@@ -9,8 +9,7 @@
 #include "compat/compat.h"
 #include "compat/internals.h"
 
-/* The functions sleep on firmware, so many threads can be inside at once. */
-#define MAX_CALLERS	1024
+#define MAX_CALLERS	ROCETEL_MAX_CALLERS
 
 struct call {
 	struct ib_qp *ibqp;
@@ -192,7 +191,7 @@ bool rocetel_probes_work(unsigned long *missed)
 	for (i = 0; i < nr_registered; i++)
 		total += READ_ONCE(probes[i].nmissed) +
 			 READ_ONCE(probes[i].kp.nmissed);
-	*missed = total - before;
+	*missed = total - before + rocetel_mlx5_probes_missed();
 	before = total;
 	rocetel_canary();
 	return READ_ONCE(canary_hits) == READ_ONCE(canary_calls);

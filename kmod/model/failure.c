@@ -39,17 +39,18 @@ static void note_failure(struct rocetel_qp *qp, enum rocetel_failure failure,
 
 	if (!failure && qp->stream)
 		failure = rocetel_tap->failure_of(qp->stream);
-	if (!failure && failures->unexplained > 0)
+	if (!failure && failures->unexplained > 0 && !qp->info.uncounted)
 		failure = sole_cause(failures);
 	qp->info.failure = failure;
 	qp->info.failed_at = qp->disconnected_at ?: ktime_get_ns();
-	failures->unexplained--;
+	failures->unexplained -= !qp->info.uncounted;
 	failures->found_at = ktime_get_ns();
 
 	record = rocetel_qp_record_new(qp);
 	if (!record)
 		return;
-	if (failure || !may_wait || nr_waiting == MAX_WAITING) {
+	if (failure || !may_wait || qp->info.uncounted ||
+	    nr_waiting == MAX_WAITING) {
 		report(record);
 		return;
 	}
@@ -193,7 +194,7 @@ static bool may_have_failed(const struct rocetel_qp_view *view)
 	const struct rocetel_counters *own = &view->own;
 
 	return view->info.has & QP_HAS_PATH && !view->info.failed_at &&
-	       rocetel_qp_is_reliable(&view->info) &&
+	       rocetel_qp_is_reliable(&view->info) && !view->info.uncounted &&
 	       (view->source != ROCETEL_SOURCE_WIRE ||
 		rocetel_or_zero(own, CTR(TX_RETRANSMIT_PACKETS)) ||
 		rocetel_or_zero(own, CTR(RX_RNR_NAKS)));
@@ -205,7 +206,7 @@ static bool is_open_suspect(const struct rocetel_qp *qp)
 
 	return failures->since && failures->unexplained > 0 &&
 	       qp->disconnected_at >= failures->since && !qp->info.failed_at &&
-	       rocetel_qp_is_reliable(&qp->info);
+	       rocetel_qp_is_reliable(&qp->info) && !qp->info.uncounted;
 }
 
 static bool count_open_suspect(struct rocetel_qp *qp, void *arg)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/qp.h"
+#include "model/progress.h"
 #include "model/status.h"
 #include "model/topology.h"
 
@@ -169,6 +169,7 @@ void rocetel_device_add(struct rocetel_device *device, const char *name,
 	struct rocetel_link *link;
 
 	INIT_DELAYED_WORK(&device->refresh, refresh_qps);
+	INIT_WORK(&device->inquire, rocetel_progress_work);
 	rocetel_device_rename(device, name);
 	mutex_lock(&rocetel_links_lock);
 	rocetel_for_each_link(link, device) {
@@ -197,6 +198,7 @@ void rocetel_device_stop(struct rocetel_device *device)
 	mutex_unlock(&rocetel_links_lock);
 
 	cancel_delayed_work_sync(&device->refresh);
+	flush_work(&device->inquire);
 	rocetel_for_each_link(link, device)
 		rocetel_poller_stop(&link->poller);
 }

@@ -12,6 +12,11 @@
  */
 #define ROCETEL_CLAIM_UNSEEN	BIT(ROCETEL_NO_PRIO + 1)
 
+struct mlx5_core_dev;
+struct rocetel_progress;
+struct rocetel_qp_handle;
+struct rocetel_qp_info;
+
 /* When the service level is the priority of a QP on a VLAN. */
 enum rocetel_sl_rule {
 	ROCETEL_SL_NEVER,
@@ -74,6 +79,8 @@ struct rocetel_link {
 	u32 connected[ROCETEL_PRIOS + 1];
 	/* QPs that choose a priority for each packet. */
 	u32 nr_datagram;
+	/* QPs at work whose loss the port does not count. */
+	u32 nr_uncounted;
 	/* Claims that have lost a QP since the last reading. */
 	unsigned long past_claims;
 	/* QPs that ask for one of these priorities are really on the other. */
@@ -87,6 +94,12 @@ struct rocetel_device_ops {
 	/* Returns the link's netdev, held, or NULL. Not once it is gone. */
 	struct net_device *(*get_netdev)(struct rocetel_link *link);
 	int (*read)(struct rocetel_poller *poller);
+	/* Fills in what follows from the GID index. Does not sleep. */
+	void (*take_gid)(struct rocetel_link *link,
+			 struct rocetel_qp_info *info);
+	int (*query)(struct rocetel_device *device,
+		     const struct rocetel_qp_handle *handle,
+		     struct rocetel_progress *progress);
 	/* Frees the device after an RCU grace period. */
 	void (*release)(struct rocetel_device *device);
 };
@@ -98,12 +111,15 @@ struct rocetel_device {
 	const char *table;
 	u32 index;
 	char bus[ETHTOOL_BUSINFO_LEN];
+	/* The device on that bus. Only compared. */
+	const struct device *function;
 	unsigned int nr_links;
 	struct rocetel_link *links;
 	/* Its QPs have been listed, and asked for their paths. */
 	bool ready;
 
 	struct delayed_work refresh;
+	struct work_struct inquire;
 	/* Under rocetel_links_lock. */
 	bool gone;
 	unsigned int nr_released;
@@ -116,6 +132,10 @@ struct rocetel_device {
 	u32 walk;
 	/* QPs that have no record, for want of room or memory. */
 	u32 nr_missing;
+	struct rocetel_inquiry *inquiry;
+	u64 next_inquiry_at;
+	/* Set before it has any DEVX QP. */
+	struct mlx5_core_dev *mdev;
 };
 
 /* Guards QPs, owners and closed QPs. Probe handlers and the tap take it. */

@@ -61,6 +61,8 @@ struct rocetel_tap_ops {
 			  struct rocetel_latency *latency);
 	/* What a NAK showed, or 0. */
 	enum rocetel_failure (*failure_of)(const struct rocetel_stream *stream);
+	/* Whether a request awaits its answer, or -1 if none has been seen. */
+	int (*outstanding)(struct rocetel_stream *stream, s32 *acked_psn);
 };
 
 /* NULL in a module that was built without the tap. */

@@ -224,11 +224,21 @@ static void count_in(struct rocetel_qp *qp, int slot)
 	qp->slot = slot;
 }
 
+static void count_uncounted(struct rocetel_qp *qp, bool at_work)
+{
+	bool uncounted = at_work && qp->info.uncounted;
+
+	qp->link->nr_uncounted += uncounted - qp->in_nr_uncounted;
+	qp->in_nr_uncounted = uncounted;
+}
+
 /* Management traffic is too slight to be marked, and raw packets are no RoCE.
  */
 static bool is_datagram(const struct rocetel_qp *qp)
 {
 	return qp->info.type == ROCETEL_QP_TYPE_UD ||
+	       qp->info.type == ROCETEL_QP_TYPE_DCI ||
+	       qp->info.type == ROCETEL_QP_TYPE_DCT ||
 	       qp->info.type == ROCETEL_QP_TYPE_DRIVER;
 }
 
@@ -244,6 +254,7 @@ void rocetel_qp_leave(struct rocetel_qp *qp)
 	struct rocetel_link *link = qp->link;
 
 	count_in(qp, -1);
+	count_uncounted(qp, false);
 	link->nr_qps--;
 	link->nr_datagram -= is_datagram(qp);
 	if (is_datagram(qp))
@@ -307,4 +318,6 @@ void rocetel_qp_refresh(struct rocetel_qp *qp)
 			restart_exposure(qp, port);
 	}
 	count_in(qp, is_connected(qp) ? prio : -1);
+	count_uncounted(qp, qp->info.state >= ROCETEL_QP_STATE_RTR &&
+			qp->info.state < ROCETEL_QP_STATE_ERR);
 }

@@ -130,6 +130,8 @@ struct rocetel_qp *rocetel_qp_open(struct rocetel_device *device,
 	qp->info.first_seen = ktime_get_ns();
 	qp->info.lqpn = origin->lqpn;
 	qp->info.type = origin->type;
+	qp->info.devx = origin->source == ROCETEL_QP_DEVX;
+	qp->info.uncounted = qp->info.devx;
 	qp->info.prio = ROCETEL_NO_PRIO;
 	rocetel_qp_join(qp, link);
 	if (origin->newborn)

@@ -5,6 +5,7 @@
 
 #include <net/ipv6.h>
 
+#include "compat/compat.h"
 #include "model/link.h"
 #include "model/owner.h"
 
@@ -31,6 +32,8 @@
 enum rocetel_qp_source {
 	/* By id in the RDMA core's resource tracker. */
 	ROCETEL_QP_VERBS,
+	/* By number. */
+	ROCETEL_QP_DEVX,
 };
 
 /* Times are on the monotonic clock. */
@@ -67,6 +70,9 @@ struct rocetel_qp_info {
 	/* Its failure is known only by ruling out every other QP. */
 	u8 by_elimination : 1;
 	u8 suspect : 1;
+	u8 devx : 1;
+	/* It is in no counter set, so its port counts none of its loss. */
+	u8 uncounted : 1;
 };
 
 /* All under rocetel_qp_lock. The tap finds and reads it under RCU. */
@@ -103,7 +109,8 @@ struct rocetel_qp {
 	bool needs_query;
 	/* Its source's guess, while its state is not known. */
 	bool seems_connected;
-	bool pathless;
+	bool pathless : 1;
+	bool in_nr_uncounted : 1;
 	bool alone_in_set;
 	struct rcu_head rcu;
 };
@@ -180,6 +187,18 @@ static inline bool rocetel_qp_is_reliable(const struct rocetel_qp_info *info)
 static inline bool rocetel_qp_connects(const struct rocetel_qp_info *info)
 {
 	return rocetel_qp_is_reliable(info) || info->type == ROCETEL_QP_TYPE_UC;
+}
+
+/* To lose a race with the destruction of other types of hardware QP can mean
+ * freed memory, as on mlx5's GSI.
+ */
+static inline bool rocetel_qp_may_query(const struct rocetel_qp *qp)
+{
+	if (qp->info.devx)
+		return qp->info.type != ROCETEL_QP_TYPE_DCT;
+	return ROCETEL_QUERY_IS_SAFE || rocetel_link_is_soft(qp->link) ||
+	       qp->info.type == ROCETEL_QP_TYPE_RC ||
+	       qp->info.type == ROCETEL_QP_TYPE_UC;
 }
 
 /* The kinds of counter that the tap has for it. */

@@ -53,8 +53,6 @@ static void view_exposure(const struct rocetel_qp *qp,
 			value[i] = ROCETEL_ABSENT;
 		any |= value[i] != ROCETEL_ABSENT;
 		ecn |= value[i] != ROCETEL_ABSENT && of_ecn;
-		if (rocetel_exposure_ids[i] == CTR(RX_PAUSE_US))
-			view->stalled_us = value[i];
 	}
 	if (any)
 		view->exposure_source = ecn ? ROCETEL_SOURCE_DERIVED :
@@ -99,10 +97,9 @@ void rocetel_qp_view(const struct rocetel_qp *qp, struct rocetel_qp_view *view,
 
 	if (port && port->keys.id == qp->exposure_port)
 		view_exposure(qp, port, cache, view);
-	if (rocetel_link_is_soft(qp->link))
-		view->stalled_us = ROCETEL_ABSENT;
-	if (view->stalled_us != ROCETEL_ABSENT && view->source &&
-	    view->info.timeout)
-		view->stalled_us += rocetel_ack_timeout_us(&view->info) *
-			rocetel_or_zero(&view->own, CTR(ACK_TIMEOUTS));
+	/* A pause proves nothing, as the QP may have had nothing to send. */
+	if (view->source == ROCETEL_SOURCE_HW && view->info.timeout &&
+	    rocetel_knows(&view->own, CTR(ACK_TIMEOUTS)))
+		view->stalled_us = rocetel_ack_timeout_us(&view->info) *
+				   view->own.value[CTR(ACK_TIMEOUTS)];
 }

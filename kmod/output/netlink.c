@@ -30,6 +30,7 @@ static const struct listing listings[] = {
 	[ROCETEL_CMD_POLLER_GET] = LISTING(poller, ROCETEL_A_NETNS),
 	[ROCETEL_CMD_SAMPLE_GET] = LISTING(sample, ROCETEL_A_LAST_MS),
 	[ROCETEL_CMD_EVENT_GET] = LISTING(event, ROCETEL_A_LAST_MS),
+	[ROCETEL_CMD_QP_QUERY] = LISTING(qp, ROCETEL_A_LIMIT),
 };
 
 /* All that a dump holds between two reads. */
@@ -223,7 +224,25 @@ static int put_qp(struct rocetel_message *msg, struct rocetel_query *query,
 		NL_SET_ERR_MSG_ATTR(info->extack, attr, "no such QP");
 		return -ENOENT;
 	}
-	rocetel_put_qp(msg, &query->qp);
+	if (info->genlhdr->cmd == ROCETEL_CMD_QP_GET)
+		rocetel_put_qp(msg, &query->qp);
+	return 0;
+}
+
+static int put_progress(struct rocetel_message *msg, u64 id,
+			struct genl_info *info)
+{
+	struct rocetel_progress progress;
+	int err = rocetel_progress_read(id, &progress);
+
+	if (err == -ENOPKG)
+		GENL_SET_ERR_MSG(info, "run \"modprobe rocetel_mlx5\" first");
+	else if (err == -EOPNOTSUPP)
+		GENL_SET_ERR_MSG(info, "queries are unsafe or off: see status");
+	if (err)
+		return err;
+	put_uint(msg, ROCETEL_A_ID, id);
+	rocetel_put_progress(msg, &progress);
 	return 0;
 }
 
@@ -254,9 +273,11 @@ static int put_one_row(struct rocetel_message *msg, struct sk_buff *skb,
 	if (IS_ERR(dump))
 		return PTR_ERR(dump);
 	rcu_read_lock();
-	err = cmd == ROCETEL_CMD_QP_GET ? put_qp(msg, &dump->query, info) :
-					  put_port(msg, &dump->query, info);
+	err = cmd == ROCETEL_CMD_PORT_GET ? put_port(msg, &dump->query, info) :
+					    put_qp(msg, &dump->query, info);
 	rcu_read_unlock();
+	if (!err && cmd == ROCETEL_CMD_QP_QUERY)
+		err = put_progress(msg, dump->query.qp.id, info);
 	kfree(dump);
 	return err;
 }
@@ -312,6 +333,7 @@ static const struct genl_ops ops[] = {
 	{ .cmd = ROCETEL_CMD_POLLER_GET, DUMP, POLICY(port) },
 	{ .cmd = ROCETEL_CMD_SAMPLE_GET, DUMP, POLICY(sample) },
 	{ .cmd = ROCETEL_CMD_EVENT_GET, DUMP, POLICY(event) },
+	{ .cmd = ROCETEL_CMD_QP_QUERY, .doit = get_one, POLICY(qp), ADMIN },
 };
 
 static const struct genl_multicast_group groups[] = {

@@ -149,6 +149,8 @@ bool rocetel_next_port(struct rocetel_query *query,
 	if (link) {
 		put_u32(msg, A(SOFT), rocetel_link_is_soft(link));
 		put_u32(msg, A(QPS), READ_ONCE(link->nr_qps));
+		put_known(msg, A(UNCOUNTED_QPS),
+			  READ_ONCE(link->nr_uncounted) ?: ROCETEL_ABSENT);
 	}
 	rocetel_put_time(msg, A(RECORDED_SINCE),
 			 rocetel_recorded_since(query, port));

@@ -134,6 +134,8 @@ void rocetel_put_qp(struct rocetel_message *msg,
 	if (info->has & QP_HAS_RQPN)
 		put_u32(msg, A(RQPN), info->rqpn);
 	put_u32(msg, A(TYPE), info->type);
+	put_flag(msg, A(DEVX), info->devx);
+	put_flag(msg, A(UNCOUNTED), info->uncounted);
 	if (info->has & QP_HAS_STATE)
 		put_u32(msg, A(STATE), info->state);
 	if (info->process)
@@ -175,6 +177,23 @@ void rocetel_put_qp(struct rocetel_message *msg,
 	put_uint(msg, A(LIFETIME_MS),
 		 (view->closed_at - info->first_seen) / NSEC_PER_MSEC);
 	put_u32(msg, A(ENDING), view->ending);
+}
+
+void rocetel_put_progress(struct rocetel_message *msg,
+			  const struct rocetel_progress *progress)
+{
+	struct nlattr *nest;
+
+	put_u32(msg, A(STATE), progress->state);
+	nest = nest_start(msg, A(PROGRESS));
+	put_read_at(msg, A(PROGRESS_READ_US), progress->read_at);
+	put_uint(msg, A(PROGRESS_COST_US), progress->took_ns / NSEC_PER_USEC);
+	put_u32(msg, A(PROGRESS_SQ_PSN), progress->sq_psn);
+	put_u32(msg, A(PROGRESS_RQ_PSN), progress->rq_psn);
+	put_setting(msg, A(PROGRESS_ACKED_PSN), progress->acked_psn);
+	put_setting(msg, A(PROGRESS_OUTSTANDING), progress->outstanding);
+	put_setting(msg, A(PROGRESS_RETRY_STATE), progress->retries);
+	rocetel_nest_end(msg, nest);
 }
 
 void rocetel_put_owner(struct rocetel_message *msg,

@@ -5,6 +5,7 @@
 #ifndef ROCETEL_ROWS_H
 #define ROCETEL_ROWS_H
 
+#include "model/progress.h"
 #include "model/view.h"
 #include "output/message.h"
 
@@ -70,6 +71,8 @@ void rocetel_put_owner(struct rocetel_message *msg,
 		       const struct rocetel_owner *owner);
 void rocetel_put_qp(struct rocetel_message *msg,
 		    const struct rocetel_qp_view *view);
+void rocetel_put_progress(struct rocetel_message *msg,
+			  const struct rocetel_progress *progress);
 
 /* watch_rows.c */
 rocetel_next_fn rocetel_next_event;

@@ -5,6 +5,7 @@
 #include "model/ops.h"
 
 extern const struct rocetel_source_ops rocetel_derived_source;
+extern const struct rocetel_source_ops rocetel_devx_source;
 extern const struct rocetel_source_ops rocetel_netdev_source;
 extern const struct rocetel_source_ops rocetel_tap_source;
 extern const struct rocetel_source_ops rocetel_verbs_source;

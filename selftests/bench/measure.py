@@ -107,7 +107,7 @@ def wait_for_exposure(nics: Sequence[Mlx5 | SimNic],
                       made: list[range]) -> None:
     """A QP has all its fields only after the next reading of its port."""
     for nic, qpns in zip(nics, made):
-        wait_until(lambda: "stalled_us" in rocetel(
+        wait_until(lambda: "exposure" in rocetel(
             f"qp show dev {nic.name} lqpn {qpns[-1]}")[0], "exposure")
 
 

@@ -14,6 +14,15 @@ fuzz: build/fuzz/parse
 	$< -runs=$(FUZZ_RUNS) -seed=$(FUZZ_SEED) -max_len=160 \
 		-dict=selftests/fuzz/frames.dict -artifact_prefix=build/fuzz/
 
+build/fuzz/devx: selftests/fuzz/devx.c $(wildcard kmod/sources/devx/decode.*)
+	@mkdir -p $(@D)
+	clang $(FUZZ_CFLAGS) -fsanitize=fuzzer -Ikmod/sources/devx -Iuapi \
+		-o $@ $(filter %.c,$^)
+
+fuzz-devx: build/fuzz/devx
+	$< -runs=$(FUZZ_RUNS) -seed=$(FUZZ_SEED) -max_len=600 -len_control=0 \
+		-artifact_prefix=build/fuzz/
+
 LOAD_RUNS ?= 2000000
 LOAD_SOURCES := selftests/fuzz/load.c userspace/cmd/ecmp/merge.c \
 	userspace/cmd/ecmp/print.c $(wildcard $(patsubst %,userspace/%/*.c, \
@@ -30,4 +39,4 @@ fuzz-load: build/fuzz/load
 		-artifact_prefix=build/fuzz/ build/fuzz/documents \
 		selftests/fuzz/documents
 
-.PHONY: fuzz fuzz-load
+.PHONY: fuzz fuzz-devx fuzz-load

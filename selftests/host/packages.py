@@ -125,8 +125,8 @@ def test_unit_is_hardened():
 
 def test_make_install():
     """Install what the packages' builds have compiled already."""
-    shutil.copy(target / f"lib/modules/{release}/updates/dkms/rocetel.ko",
-                source / "root/clone")
+    for module in (target / f"lib/modules/{release}/updates/dkms").glob("*.ko"):
+        shutil.copy(module, source / "root/clone")
     source.sh("cd /root/clone; cp -a build/deb/*/userspace .; "
               f"make -o module KDIR={kdir} install")
     eq(source.sh(f"modinfo -k {release} -n rocetel; command -v rocetel"),
@@ -139,9 +139,10 @@ def test_destdir_and_prefix():
             "PREFIX=/opt/x")
     source.sh(f"{make} install install-dkms")
     files = source.sh("cd '/a b'; find . -type f").splitlines()
-    eq([name for name in files if not name.startswith(
+    eq([name for name in sorted(files) if not name.startswith(
         ("./opt/x/", f"./usr/src/rocetel-{VERSION}/"))],
-       [f"./lib/modules/{release}/updates/rocetel.ko"], "outside PREFIX")
+       [f"./lib/modules/{release}/updates/{name}.ko"
+        for name in ("rocetel", "rocetel_mlx5")], "outside PREFIX")
     check("ExecStart=/opt/x/bin/rocetel serve" in
           read(source / "a b/opt/x/lib/systemd/system/rocetel.service"))
     eq(source.sh(f"{make} uninstall; find '/a b' ! -type d"), "", "left")

@@ -116,4 +116,10 @@ def test_fuzz():
     check("Done 2000000 runs" in said, said[-2000:])
 
 
+def test_fuzz_devx_commands():
+    said = cmd("make -s fuzz-devx FUZZ_RUNS=500000", cwd=ROOT,
+               timeout=300).stderr
+    check("Done 500000 runs" in said, said[-2000:])
+
+
 main()

@@ -17,13 +17,15 @@ from __future__ import annotations
 import ipaddress
 import itertools
 import os
+import subprocess
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from . import mlx5_firmware as firmware
+from .env import ROOT
 from .ktap import check, defer, wait_until
 from .module import modprobe, module_path
-from .process import batch, cmd, read, write
+from .process import batch, cmd, read, spawn, write
 from .qps import Endpoint, Owner
 from .simnic import EVENTS, MS, QP_STATES, QP_TYPES, pause_shapes
 
@@ -333,6 +335,18 @@ class Mlx5:
                   f"{timeout} {self._find_gid(src or self.addr, roce_v1)} "
                   f"{_gid(dst or self.peer)} {owner}")
         return qpns
+
+    def devx(self, count: int = 1, dscp: int = 26, sport: int = 49152,
+             kind: str = "rc", counter_set: int = 0
+             ) -> tuple[subprocess.Popen[str], list[int]]:
+        """Start selftests/devx_qps, and return it and its QPs' numbers."""
+        process = spawn([f"{ROOT}/build/bin/devx_qps", self.ibdev, count,
+                         self.peer, dscp, sport, self._find_gid(self.addr),
+                         kind, counter_set])
+        assert process.stdout
+        qpns = list(map(int, process.stdout.readline().split()))
+        check(len(qpns) == count, "devx_qps ended")
+        return process, qpns
 
     def destroy(self, qpns: range | int) -> None:
         span = qpns if isinstance(qpns, range) else [qpns]

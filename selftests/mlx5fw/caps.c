@@ -34,6 +34,7 @@ static void set_limits(struct nic *nic)
 {
 	GEN(port_type, MLX5_CAP_PORT_TYPE_ETH);
 	GEN(num_ports, 1);
+	GEN(dct, 1);
 	GEN(log_max_qp, 18);
 	GEN(log_max_qp_sz, 15);
 	GEN(log_max_srq, 23);

@@ -197,6 +197,8 @@ u8 run_command(struct nic *nic, struct command *cmd)
 	case OP(2ERR_QP):
 	case OP(2RST_QP):
 	case OP(QUERY_QP):
+	case OP(DESTROY_DCT):
+	case OP(DRAIN_DCT):
 		return qp_command(nic, cmd);
 	case OP(ENABLE_HCA):
 	case OP(DISABLE_HCA):
@@ -206,6 +208,7 @@ u8 run_command(struct nic *nic, struct command *cmd)
 		modify_vport(nic, cmd->in);
 		break;
 	case OP(CREATE_QP):
+	case OP(CREATE_DCT):
 		create_qp(nic, cmd);
 		break;
 	case OP(CREATE_CQ):
@@ -244,7 +247,6 @@ u8 run_command(struct nic *nic, struct command *cmd)
 	case OP(ALLOC_PD):
 	case OP(ALLOC_TRANSPORT_DOMAIN):
 	case OP(ALLOC_XRCD):
-	case OP(CREATE_DCT):
 	case OP(CREATE_FLOW_GROUP):
 	case OP(CREATE_FLOW_TABLE):
 	case OP(CREATE_GENERAL_OBJECT):

@@ -12,8 +12,11 @@ void create_qp(struct nic *nic, struct command *cmd)
 {
 	struct qp *qp = kzalloc(sizeof(*qp), GFP_MODEL);
 
-	memcpy(qp->qpc, MLX5_ADDR_OF(create_qp_in, cmd->in, qpc),
-	       sizeof(qp->qpc));
+	if (cmd->opcode == OP(CREATE_DCT))
+		MLX5_SET(qpc, qp->qpc, st, MLX5_QP_ST_DCT);
+	else
+		memcpy(qp->qpc, MLX5_ADDR_OF(create_qp_in, cmd->in, qpc),
+		       sizeof(qp->qpc));
 	qp->uid = MLX5_GET(create_qp_in, cmd->in, uid);
 	while (xa_insert(&nic->qps, nic->next_qpn, qp, GFP_MODEL))
 		nic->next_qpn++;
@@ -107,7 +110,13 @@ u8 qp_command(struct nic *nic, struct command *cmd)
 	if (cmd->opcode == OP(QUERY_QP)) {
 		memcpy(MLX5_ADDR_OF(query_qp_out, cmd->out, qpc), qp->qpc,
 		       sizeof(qp->qpc));
-	} else if (cmd->opcode == OP(DESTROY_QP)) {
+	} else if (cmd->opcode == OP(DRAIN_DCT)) {
+		raise_event(nic, &(struct mlx5_eqe){
+			.type = MLX5_EVENT_TYPE_DCT_DRAINED,
+			.data.dct.dctn = cpu_to_be32(qpn),
+		});
+	} else if (cmd->opcode == OP(DESTROY_QP) ||
+		   cmd->opcode == OP(DESTROY_DCT)) {
 		kfree(xa_erase(&nic->qps, qpn));
 	} else {
 		state = modify(nic, cmd, qp->qpc);

@@ -8,7 +8,8 @@
 /* The columns of closed QPs include all those of open ones. */
 static const struct view *widest_view(const struct listing *listing)
 {
-	return &views[listing->kind == QPS ? CLOSED_QPS : listing->kind];
+	return listing->view ?:
+	       &views[listing->kind == QPS ? CLOSED_QPS : listing->kind];
 }
 
 /* A column's title, or its key in JSON. Returns the attribute, or 0. */
@@ -89,6 +90,8 @@ void listing_parse(struct listing *listing, struct args *args)
 		} else if (arg_is(args, "sort")) {
 			parse_sort(listing, args);
 			listing->sorted = true;
+		} else if (listing->span && span_parse(listing->span, args)) {
+			continue;
 		} else if (!filter_parse(&listing->filter, args, allowed)) {
 			attr = parse_label(listing, args);
 			if (!attr)
@@ -229,8 +232,8 @@ void listing_print(struct listing *listing, const struct snapshot *shot)
 	listing->ranking = (struct ranking){ .limit = listing->top };
 	if (schema_row.fields[listing->sort_attr].type >= FIELD_STRING)
 		listing->ranking.label = listing->sort_attr;
-	view_table_init(&listing->lines, &views[kind], &listing->sort_figure,
-			shot);
+	view_table_init(&listing->lines, listing->view ?: &views[kind],
+			&listing->sort_figure, shot);
 	if (options.json)
 		json_open_array(listing->key);
 	if (shot) {

@@ -23,6 +23,9 @@ struct listing {
 	int (*dump)(size_t top, row_fn *fn, void *data);
 	bool (*keep)(const struct row *row);
 	const char *key;
+	/* So are another layout, and a place for "for DURATION". */
+	const struct view *view;
+	struct span *span;
 
 	const struct snapshot *shot;
 	struct ranking ranking;

@@ -7,6 +7,7 @@
 
 /* A QP and its earlier reading take no more than this. */
 #define ROW_BYTES 1600
+#define PACING_SECONDS 2
 
 static void put_row(const char *key, const struct row *row, bool span)
 {
@@ -61,7 +62,7 @@ static int write_snapshot(struct args *args)
 {
 	struct filter filter = { .given = FILTER_BOND | FILTER_HOST };
 	struct snapshot shot = {};
-	struct span span = {};
+	struct span span = { .pacing.seconds = PACING_SECONDS };
 	enum kind kind;
 	size_t rows = 0;
 

@@ -67,6 +67,10 @@ void hints_for_module(const struct row *status)
 	    count)
 		hint("%ju QPs were made before the module was loaded, and their peers are unknown. Load it at boot.",
 		     (uintmax_t)count);
+	if (row_value(status, A(LOSSES), A(LOSSES_DEVX_QPS_UNSEEN), &count) &&
+	    count)
+		hint("%ju DEVX QPs were made before the module was loaded, and were never listed. Load it at boot.",
+		     (uintmax_t)count);
 	if (row_uint(status, A(QP_DISCOVERY)) == ROCETEL_QP_DISCOVERY_WALK)
-		hint("kprobes are off or unavailable, so QPs are found late and short-lived ones are missed.");
+		hint("kprobes are off or unavailable, so QPs are found late and short-lived ones and DEVX QPs are missed.");
 }

@@ -106,7 +106,7 @@ void view_table_add(struct view_table *lines, const struct row *row)
 	unsigned int first = 0;
 
 	for_each(source, sources, ARRAY_SIZE(sources)) {
-		if (!row_has(row, source))
+		if (!row_has(row, source) || !lines->figures->title)
 			continue;
 		first = first ?: source;
 		if (is_worth_a_line(lines, row, source))

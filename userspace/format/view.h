@@ -29,7 +29,7 @@ struct view {
 	const char *none;	/* said when there are no rows */
 };
 
-extern const struct view views[KINDS];
+extern const struct view views[KINDS], rate_view;
 extern const struct label brief_qp_labels[];
 
 struct view_table {

@@ -44,6 +44,7 @@
 	{ "LINK", A(LINK), SPARE(7) },					\
 	{ "LQPN", A(LQPN), NUMBER },					\
 	{ "TYPE", A(TYPE), SPARE(5) },					\
+	{ "DEVX", A(DEVX), KNOWN | SPARE(4) },				\
 	{ "STATE", A(STATE), SPARE(3) },				\
 	{ "OWNER", A(OWNER), 0 },					\
 	JOB_LABELS,							\
@@ -92,6 +93,15 @@ static const struct figure qp_figures[] = {
 };
 
 static const struct figure traffic_figures[] = { TRAFFIC, ECN, LOSSES, {} };
+
+const struct view rate_view = {
+	LABELS(QP_LABELS,
+	       { "TX_PKTS/S", A(TX_PACKETS_PER_S), NUMBER },
+	       { "RX_PKTS/S", A(RX_PACKETS_PER_S), NUMBER },
+	       { "ACTIVITY", A(ACTIVITY), 0 },
+	       { "RETRYING", A(RETRYING), KNOWN | SPARE(1) }),
+	NULL, NULL,
+};
 
 const struct view views[KINDS] = {
 	[POLLERS] = {

@@ -171,6 +171,7 @@ int input_read(struct snapshot *shot, unsigned int wanted,
 	err = err ?: read_kinds(shot, wanted | BIT(PORTS), &rest);
 	if (bonds)
 		snapshot_keep_bonds(shot, &ports);
+	input_keep_paces(shot, &older);
 	if (options.file)
 		snapshot_free(&older);
 	else
@@ -219,7 +220,12 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 	}
 	input_check(err);
 	if (watch) {
-		sleep_until(monotonic_seconds() + span.watch);
+		double end = monotonic_seconds() + span.watch;
+
+		span.pacing.seconds = fmin(span.pacing.seconds, span.watch);
+		if (span.pacing.seconds)
+			free(input_pace(shot, span.pacing));
+		sleep_until(end);
 		if (filter && filter->given & FILTER_HOST)
 			input_ask(filter);
 		wait_for_readings(shot, filter, WATCH_GRACE);

@@ -10,9 +10,20 @@
 
 #define SPAN_USAGE "[for DURATION | last DURATION]"
 
+typedef bool qp_test(const struct row *qp);
+
+/* How to measure QPs' rates by their sequence numbers. */
+struct pacing {
+	double seconds;
+	bool whole;		/* go on until every QP has had its turn */
+	qp_test *wanted;	/* or NULL for all */
+};
+
 /* A time to watch, or one to look back. With neither, the present. */
 struct span {
 	double watch, last;
+	/* A watch begins with this, for as long as both allow. */
+	struct pacing pacing;
 };
 
 bool span_parse(struct span *span, struct args *args);
@@ -45,6 +56,13 @@ int input_present(struct snapshot *shot);
 /* Wait for -i's interval, and read again. False when -c's count is reached. */
 bool input_next(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter);
+
+/* pacing.c: add rates to a snapshot's QPs, which later readings keep. Returns
+ * NULL, or for free() why some could not be queried.
+ */
+char *input_pace(struct snapshot *shot, struct pacing pacing);
+void input_keep_paces(struct snapshot *shot, struct snapshot *older);
+qp_test qp_lacks_bytes, qp_is_devx;
 
 extern const struct filter with_own_signs;
 

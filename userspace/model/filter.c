@@ -104,7 +104,7 @@ static bool parse_qp_field(struct filter *filter, struct args *args)
 	static const unsigned int attrs[] = {
 		A(OWNER), A(COMM), A(CGROUP), A(RQPN), A(SRC), A(SPORT),
 		A(TYPE), A(STATE), A(DSCP), A(VLAN), A(COUNTER_SET), A(JOB),
-		A(STEP), A(RANK), A(POD), A(NAMESPACE), A(CONTAINER),
+		A(STEP), A(RANK), A(POD), A(NAMESPACE), A(CONTAINER), A(DEVX),
 	};
 
 	for_each(attr, attrs, ARRAY_SIZE(attrs)) {

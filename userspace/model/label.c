@@ -121,6 +121,9 @@ const char *row_label(const struct row *row, unsigned int attr, char *buffer)
 	case A(INTERVAL_MS):
 	case A(LIFETIME_MS):
 		return text_duration(value / 1e3, buffer);
+	case A(TX_PACKETS_PER_S):
+	case A(RX_PACKETS_PER_S):
+		return text_scaled(value, buffer);
 	case A(COST_US):
 		return text_duration(value / 1e6, buffer);
 	}

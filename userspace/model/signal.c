@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/text.h"
+#include "model/pace.h"
 #include "model/signal.h"
 
 /* For each gauge, the best comes first. */
@@ -60,6 +61,8 @@ struct level signal_level(const struct signal *signal, const struct row *row,
 
 struct level gauge_level(enum gauge gauge, const struct row *row)
 {
+	unsigned int pace = gauge == TX ? A(TX_PACKETS_PER_S) :
+					  A(RX_PACKETS_PER_S);
 	const struct signal *signal;
 	struct level best = {}, one;
 
@@ -74,6 +77,10 @@ struct level gauge_level(enum gauge gauge, const struct row *row)
 		    (!best.value && one.value && one.unit == UNIT(US)))
 			best = one;
 	}
+	if (!best.nest && gauge <= TX && pace_has_bits(row, pace))
+		best = (struct level){
+			pace_bits(row, pace), 0, UNIT(BYTES), A(PROGRESS)
+		};
 	return best;
 }
 
@@ -105,8 +112,10 @@ const char *level_text(struct level level, char *buffer)
 {
 	if (!level.nest)
 		return "-";
+	*buffer = '<';
 	if (level.unit != UNIT(US) || !level.value)
-		text_scaled(level.value, buffer);
+		text_scaled(level.value, buffer + (level.value &&
+						   level.nest == A(PROGRESS)));
 	else if (level.value < 0.05)
 		strcpy(buffer, "<.1%");
 	else

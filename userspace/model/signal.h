@@ -40,7 +40,9 @@ struct level gauge_level(enum gauge gauge, const struct row *row);
  */
 struct level shown_level(const struct snapshot *shot, const struct row *row,
 			 enum gauge gauge);
-/* At most six characters. A star marks a figure of the QP's whole priority. */
+/* At most six characters. A star marks a figure of the QP's whole priority, and
+ * "<" one that takes its packets to be full.
+ */
 const char *level_text(struct level level, char *buffer);
 
 #endif

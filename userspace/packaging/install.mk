@@ -68,7 +68,8 @@ install-boot:
 	$(call boot-files,put)
 
 install-module: module install-boot
-	$(call put,644,rocetel.ko,$(MODULES_DIR)/$(TARGET_KERNEL)/updates)
+	$(call put,644,rocetel.ko rocetel_mlx5.ko, \
+		$(MODULES_DIR)/$(TARGET_KERNEL)/updates)
 	$(if $(DESTDIR),,depmod $(TARGET_KERNEL))
 
 install-dkms: install-boot
@@ -89,7 +90,7 @@ uninstall:
 	rm -rf "$(DESTDIR)$(DKMS_DIR)" "$(DESTDIR)/etc/rocetel"
 	for folder in rocetel/openibd rocetel doc/rocetel/examples doc/rocetel; \
 	do rmdir "$(DESTDIR)$(DATADIR)/$$folder" 2>/dev/null || true; done
-	for module in "$(DESTDIR)$(MODULES_DIR)"/*/updates/rocetel.ko; do \
+	for module in "$(DESTDIR)$(MODULES_DIR)"/*/updates/rocetel*.ko; do \
 		test -e "$$module" || continue; \
 		rm "$$module" || exit; \
 		$(if $(DESTDIR),,depmod $$(basename $${module%/updates/*});) \

@@ -46,10 +46,19 @@ definitions:
       - raw-packet
       - xrc-ini
       - xrc-tgt
+      - dci
+      - dct
   - name: qp-state
     type: enum
     doc: The state that was last requested or queried.
     entries: [reset, init, rtr, rts, sqd, sqe, err]
+  - name: activity
+    type: enum
+    doc: >-
+      What a QP's send side did while it was watched. An idle QP had nothing to
+      send. A stalled one had, and none of it was acknowledged.
+    value-start: 1
+    entries: [sending, idle, stalled]
   - name: gid-type
     type: enum
     doc: Encapsulation that a GID stands for.
@@ -356,7 +365,7 @@ attribute-sets:
         doc: VLAN id.
       - name: sport
         type: u32
-        doc: UDP source port. On a QP it is derived by the driver's rule.
+        doc: UDP source port. On a verbs QP it is derived by the driver's rule.
       - name: flow-label
         type: u32
         doc: Flow label that the QP asked for.
@@ -390,8 +399,8 @@ attribute-sets:
       - name: stalled-us
         type: uint
         doc: >-
-          Time that a hardware QP could not send: its exposure to received
-          pauses, plus its own ACK time-outs where those are counted.
+          Time that a hardware QP spent in ACK time-outs, where its own are
+          counted.
       - name: counter-set
         type: u32
         doc: >-
@@ -712,6 +721,34 @@ attribute-sets:
       - name: switch-port
         type: string
         doc: The neighbour's port.
+      - name: devx
+        type: flag
+        doc: The QP was made by an mlx5 firmware command, past the RDMA core.
+      - name: uncounted
+        type: flag
+        doc: The QP is in no counter set, so its port's loss counters miss it.
+      - name: uncounted-qps
+        type: uint
+        doc: The port's uncounted QPs that can carry traffic. Absent if none.
+      - name: progress
+        type: nest
+        nested-attributes: progress
+        doc: How far the QP has got.
+      - name: tx-packets-per-s
+        type: uint
+        doc: >-
+          The rise of the send sequence number. The reader adds this and the
+          next three, from qp-query.
+      - name: rx-packets-per-s
+        type: uint
+        doc: The rise of the receive sequence number.
+      - name: activity
+        type: u32
+        enum: activity
+        doc: Whether the QP is getting its work done.
+      - name: retrying
+        type: flag
+        doc: The QP went back to send again, or its retry state changed.
   - name: counters
     doc: >-
       The vocabulary that all sources share. rx is towards this host. The last
@@ -1156,6 +1193,30 @@ attribute-sets:
       - name: tx-ms
         type: uint
         doc: Total length of the storms that this host sent.
+  - name: progress
+    doc: One reading of a QP's sequence numbers, which have 24 bits.
+    attributes:
+      - name: read-us
+        type: uint
+        doc: The middle of the query, on the monotonic clock.
+      - name: cost-us
+        type: uint
+        doc: How long the query took.
+      - name: sq-psn
+        type: uint
+        doc: The next to be sent. Some drivers give only the first, for ever.
+      - name: rq-psn
+        type: uint
+        doc: The next that is expected.
+      - name: acked-psn
+        type: uint
+        doc: The last that was acknowledged.
+      - name: outstanding
+        type: uint
+        doc: 1 if work is waiting to be sent or acknowledged, and else 0.
+      - name: retry-state
+        type: uint
+        doc: A number that changes when the QP retries.
   - name: usage
     doc: Gauges, apart from the times, which only rise.
     attributes:
@@ -1274,6 +1335,11 @@ attribute-sets:
         doc: >-
           Processes whose environment was too long or not in memory, so that
           their rank may be absent.
+      - name: devx-qps-unseen
+        type: uint
+        doc: >-
+          DEVX QPs that were first heard of as they were destroyed. Those made
+          before the module was loaded cannot be listed.
   - name: params
     doc: The module's numeric parameters.
     attributes:
@@ -1377,6 +1443,7 @@ operations:
             - age-ms
             - interval-ms
             - qps
+            - uncounted-qps
             - hw
             - wire
             - unattributed
@@ -1437,6 +1504,8 @@ operations:
             - lqpn
             - rqpn
             - type
+            - devx
+            - uncounted
             - state
             - pid
             - comm
@@ -1676,6 +1745,8 @@ operations:
           - lqpn
           - rqpn
           - type
+          - devx
+          - uncounted
           - state
           - pid
           - comm
@@ -1725,6 +1796,18 @@ operations:
           attributes: [netdev, ifindex, netns, last-ms]
         reply:
           attributes: *event
+    - name: qp-query
+      doc: >-
+        Ask the driver how far a connected QP has got. EBUSY means that the
+        device has had its query-rate for now, and ENOPKG that a DEVX QP needs
+        the module rocetel_mlx5.
+      attribute-set: rocetel
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [id]
+        reply:
+          attributes: [id, state, progress]
 
 mcast-groups:
   list:

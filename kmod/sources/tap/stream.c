@@ -55,6 +55,21 @@ rocetel_stream_failure(const struct rocetel_stream *stream)
 	return READ_ONCE(stream->failure);
 }
 
+/* Call with interrupts off. */
+int rocetel_stream_outstanding(struct rocetel_stream *stream, s32 *acked_psn)
+{
+	const struct rocetel_sequence *sent = &stream->requests[TX];
+	int outstanding = -1;
+
+	spin_lock(&stream->lock);
+	if (sent->started) {
+		*acked_psn = stream->acked_psn;
+		outstanding = psn_distance(stream->acked_psn, sent->next) > 1;
+	}
+	spin_unlock(&stream->lock);
+	return outstanding;
+}
+
 /* The first three codes are in the order of the failures. */
 static u8 failure_of(const struct rocetel_frame *frame,
 		     enum rocetel_direction dir)
@@ -110,6 +125,8 @@ static void sent_request(struct rocetel_stream *stream,
 {
 	u32 psns;
 
+	if (!stream->requests[TX].started)
+		stream->acked_psn = (frame->psn - 1) & PSN_MASK;
 	if (advance(&stream->requests[TX], frame, mtu, &psns) < 0) {
 		tally->counters |= RESENT;
 		/* An ACK could now be for either copy. */
@@ -175,6 +192,8 @@ static void received_answer(struct rocetel_stream *stream,
 	s64 change;
 	u64 rtt;
 
+	if (psn_distance(stream->acked_psn, frame->psn) > 0)
+		stream->acked_psn = frame->psn;
 	if (!stream->timing || psn_distance(stream->timed_psn, frame->psn) < 0)
 		return;
 

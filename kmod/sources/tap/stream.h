@@ -43,6 +43,8 @@ struct rocetel_stream {
 	u64 holes;
 	u32 after_filler;
 	u32 timed_psn;
+	/* The last request of ours that was answered. */
+	u32 acked_psn;
 	u64 timed_at;
 	u64 last_rtt_ns;
 	u64 value[ROCETEL_WIRE_COUNTERS];
@@ -60,6 +62,7 @@ s8 rocetel_stream_read(const struct rocetel_stream *stream,
 		       struct rocetel_latency *latency);
 enum rocetel_failure
 rocetel_stream_failure(const struct rocetel_stream *stream);
+int rocetel_stream_outstanding(struct rocetel_stream *stream, s32 *acked_psn);
 void rocetel_stream_count(struct rocetel_stream *stream,
 			  const struct rocetel_frame *frame,
 			  enum rocetel_direction dir, u32 mtu,

@@ -376,4 +376,5 @@ const struct rocetel_tap_ops rocetel_tap_ops = {
 	.restart_stream = rocetel_stream_restart,
 	.read_stream = rocetel_stream_read,
 	.failure_of = rocetel_stream_failure,
+	.outstanding = rocetel_stream_outstanding,
 };

@@ -28,6 +28,11 @@ static struct net_device *get_netdev(struct rocetel_link *link)
 	return rocetel_ib_netdev(ibdev_of(link), link->num);
 }
 
+static void take_gid(struct rocetel_link *link, struct rocetel_qp_info *info)
+{
+	rocetel_verbs_take_gid(info, ibdev_of(link), link->num);
+}
+
 static void release(struct rocetel_device *device)
 {
 	struct rocetel_verbs *verbs = to_verbs(device);
@@ -38,6 +43,8 @@ static void release(struct rocetel_device *device)
 static const struct rocetel_device_ops device_ops = {
 	.get_netdev = get_netdev,
 	.read = rocetel_rdma_read,
+	.take_gid = take_gid,
+	.query = rocetel_query_progress,
 	.release = release,
 };
 
@@ -52,6 +59,7 @@ static void describe(struct rocetel_verbs *verbs, struct ib_device *ibdev)
 	device->habits = &verbs->vendor->habits;
 	device->table = verbs->vendor->name;
 	device->index = ibdev->index;
+	device->function = ibdev->dev.parent;
 	if (ibdev->dev.parent)
 		strscpy(device->bus, dev_name(ibdev->dev.parent),
 			sizeof(device->bus));

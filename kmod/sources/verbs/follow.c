@@ -64,8 +64,8 @@ struct rocetel_qp *rocetel_verbs_open(struct rocetel_verbs *verbs,
 }
 
 /* By index: a modify in another thread may free the entry that the QP has. */
-static void take_gid(struct rocetel_qp_info *info, struct ib_device *ibdev,
-		     u32 port)
+void rocetel_verbs_take_gid(struct rocetel_qp_info *info,
+			    struct ib_device *ibdev, u32 port)
 {
 	const struct ib_gid_attr *gid;
 	struct net_device *dev;
@@ -123,7 +123,7 @@ void rocetel_verbs_change(struct rocetel_qp_change *change, struct ib_qp *ibqp,
 	info->tclass = route->traffic_class;
 	info->flow_label = route->flow_label & IB_GRH_FLOWLABEL_MASK;
 	info->sl = attr->ah_attr.sl;
-	take_gid(info, ibqp->device, change->port);
+	rocetel_verbs_take_gid(info, ibqp->device, change->port);
 }
 
 static void open_newborn(struct rocetel_verbs *verbs, struct ib_qp *ibqp,

@@ -88,6 +88,7 @@ static void start_queries(struct rocetel_inventory *inventory)
 						 &inventory->asked);
 	inventory->querying = inventory->checking || inventory->walked;
 	inventory->walked = false;
+	inventory->partial = false;
 	inventory->query_cursor = 0;
 	if (inventory->checking) {
 		WRITE_ONCE(inventory->timeouts, false);
@@ -120,7 +121,7 @@ static void inventory_work(struct work_struct *work)
 		schedule_inventory(verbs, delay);
 		return;
 	}
-	allowed = rocetel_may_query(verbs);
+	allowed = rocetel_may_query(verbs, false);
 	delay = allowed ? rocetel_query_batch(verbs) : 0;
 	inventory->next_batch = jiffies + delay;
 	if (!delay) {
@@ -128,7 +129,8 @@ static void inventory_work(struct work_struct *work)
 		/* Failures since this check began are for the next one. */
 		if (inventory->checking &&
 		    !test_bit(ROCETEL_INVENTORY_FAILURES, &inventory->asked))
-			rocetel_failures_conclude(&verbs->device, allowed);
+			rocetel_failures_conclude(&verbs->device, allowed &&
+						  !inventory->partial);
 		if (!verbs->device.ready) {
 			WRITE_ONCE(verbs->device.ready, true);
 			rocetel_topology_changed();

@@ -27,6 +27,8 @@ struct rocetel_inventory {
 	bool requery;
 	bool querying;
 	bool checking;
+	/* The check could not ask a QP whose failure the port would count. */
+	bool partial;
 	/* Read and written without a lock. */
 	u64 next_walk_at;
 	u64 checked_at;
@@ -88,6 +90,8 @@ struct rocetel_verbs *rocetel_verbs_find(const struct ib_device *ibdev);
 /* follow.c */
 struct rocetel_qp *rocetel_verbs_open(struct rocetel_verbs *verbs,
 				      struct ib_qp *ibqp, bool newborn);
+void rocetel_verbs_take_gid(struct rocetel_qp_info *info,
+			    struct ib_device *ibdev, u32 port);
 void rocetel_verbs_change(struct rocetel_qp_change *change, struct ib_qp *ibqp,
 			  const struct ib_qp_attr *attr, int mask);
 void rocetel_follow_init(void);
@@ -106,7 +110,10 @@ void rocetel_inventory_tick(bool missed);
 void rocetel_walk_qps(struct rocetel_verbs *verbs);
 
 /* query.c */
-bool rocetel_may_query(struct rocetel_verbs *verbs);
+bool rocetel_may_query(struct rocetel_verbs *verbs, bool asked);
+int rocetel_query_progress(struct rocetel_device *device,
+			   const struct rocetel_qp_handle *handle,
+			   struct rocetel_progress *progress);
 unsigned long rocetel_query_batch(struct rocetel_verbs *verbs);
 
 /* poll.c */

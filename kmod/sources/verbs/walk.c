@@ -77,9 +77,16 @@ static int walk_entry(struct rocetel_verbs *verbs,
 
 static bool close_if_unseen(struct rocetel_qp *qp, void *arg)
 {
+	struct pid *pid = rocetel_process_pid(qp->info.process);
 	struct walk *walk = arg;
 
-	if (qp->source != ROCETEL_QP_VERBS || qp->walk == walk->number)
+	if (qp->info.devx) {
+		/* No list has these, so only its owner's end shows one gone. */
+		if (pid && !pid_has_task(pid, PIDTYPE_TGID))
+			rocetel_qp_close(qp, ROCETEL_ENDING_VANISHED);
+		return false;
+	}
+	if (qp->walk == walk->number)
 		return false;
 	/* It may be in the midst of a destroy that a probe is about to see. */
 	if (READ_ONCE(rocetel_probing) && qp->walk == walk->number - 1)

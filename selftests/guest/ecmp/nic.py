@@ -22,7 +22,7 @@ def report_of(count, arguments=""):
 
 
 def test_no_rates():
-    nic = Mlx5()
+    nic = SimNic("ionic")
     nic.qps(2)
     nic.qps(40, dst="10.99.0.1")
     nic.qps(1, state="INIT")
@@ -61,7 +61,7 @@ def test_untraceable():
     batch("ip", [f"addr add {moved.addr}/24 dev {moved.name}",
                  f"link set {moved.name} up"], ns="pod")
     hidden.qps(1)
-    moved.qps(1)
+    moved.raw("rate", {"qp.next_send_psn": 1000}, qp=moved.qps(1)[0])
     report = report_of(2, "trace")
     eq({flow["netdev"]: (flow["trace_note"], "path" in flow)
         for flow in report["flows"]},

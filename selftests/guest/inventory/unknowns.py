@@ -78,7 +78,7 @@ def test_no_exposure_before_a_reading():
     nic = SimNic("bnxt")
     load()
     nic.qps(1)
-    wait_until(lambda: has(row("qp show", link=nic.link), stalled_us=0),
+    wait_until(lambda: "exposure" in row("qp show", link=nic.link),
                "a reading")
     write("/sys/module/rocetel/parameters/exclude", nic.name)
     wait_until(lambda: all(poller["poll_state"] == "excluded" for poller in

@@ -35,7 +35,7 @@ def test_values_equal_the_drivers():
     nic.set_watchdog(0)
     qpn = nic.qps(1)[0]
     read_once(nic)
-    wait_until(lambda: "stalled_us" in row("qp", lqpn=qpn), "the exposure")
+    wait_until(lambda: "exposure" in row("qp", lqpn=qpn), "the exposure")
     nic.add(rx_pause_us=2500, tx_xoff_frames=4, rx_ce_packets=11)
     ethtool, rdma = ethtool_stats(nic.name), rdma_stats(nic.link)
     port, rx = {"port": nic.name}, {"direction": "rx", "priority": 3}

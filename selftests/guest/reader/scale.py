@@ -30,7 +30,7 @@ def test_many_qps():
     load()
     nic = SimNic("bnxt")
     last = nic.qps(FEW)[-1]
-    wait_until(lambda: "stalled_us" in row(f"qp lqpn {last}"), "the exposure")
+    wait_until(lambda: "exposure" in row(f"qp lqpn {last}"), "the exposure")
     wait_until(lambda: "derived" in row("prio", prio=3), "a first read")
     nic.add(rx_pause_us=1000, rx_xoff_frames=1, rx_ce_packets=5)
     wait_until(lambda: len(metrics().find("roce_qp_info")) == 20 and

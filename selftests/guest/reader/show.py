@@ -26,8 +26,8 @@ def setup():
                   for psn in range(count))
     nic = Mlx5()
     kernel_qps = nic.qps(3)
-    wait_until(lambda: "stalled_us" in row("qp", lqpn=kernel_qps[-1],
-                                           netdev=nic.name), "a first read")
+    wait_until(lambda: "exposure" in row("qp", lqpn=kernel_qps[-1],
+                                         netdev=nic.name), "a first read")
     nic.add(rx_pause_us=1500, rx_xoff_frames=7)
     wait_until(lambda: row(f"prio dev {nic.name} prio 3")
                ["hw"]["rx_pause_us"] == 1500, "the pauses")

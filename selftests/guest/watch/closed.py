@@ -138,16 +138,17 @@ def test_stall():
     load()
     wait_until(lambda: "hw" in row("prio show", prio=3))
     qpn = nic.qps(1, job=nic.job(), timeout=14)[0]
-    wait_until(lambda: has(row("qp show", lqpn=qpn), stalled_us=0))
+    wait_until(lambda: "exposure" in row("qp show", lqpn=qpn))
     nic.pause(ms=30)
-    wait_until(lambda: has(row("qp show", lqpn=qpn), stalled_us=30000,
-                           latency=None))
+    wait_until(lambda: has(row("qp show", lqpn=qpn)["exposure"],
+                           rx_pause_us=30000))
+    has(row("qp show", lqpn=qpn), stalled_us=None, latency=None)
     cmd(f"rdma statistic qp bind link {nic.link} lqpn {qpn}")
     wait_until(lambda: "hw" in row("qp show", lqpn=qpn))
     nic.add(qp=qpn, ack_timeouts=2)
     timeout_us = 4096 * 2**14 // 1000
     wait_until(lambda: has(row("qp show", lqpn=qpn),
-                           stalled_us=30000 + 2 * timeout_us))
+                           stalled_us=2 * timeout_us))
 
 
 main()

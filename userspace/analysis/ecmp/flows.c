@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find a host's flows and their rates. */
 #include "analysis/ecmp/ecmp.h"
+#include "model/pace.h"
 
 /* An elephant has this share of what its port's QPs send, and of the link. */
 #define SHARE_OF_PORT	0.05
@@ -66,9 +67,16 @@ void survey_measure(struct survey *survey, const struct snapshot *shot)
 	survey->time = shot->time / 1000000000;
 	for_each_row(row, &shot->rows[QPS]) {
 		rated = row_rate(row, BEST_SOURCE, C(TX_BYTES), &bytes);
+		row_rate(row, BEST_SOURCE, C(TX_PACKETS), &packets);
+		/* A stalled QP has a path that is worth tracing. */
+		if (!rated && pace_has_bits(row, A(TX_PACKETS_PER_S)) &&
+		    row_uint(row, A(ACTIVITY)) != ROCETEL_ACTIVITY_STALLED) {
+			rated = true;
+			bytes = pace_bits(row, A(TX_PACKETS_PER_S)) / 8;
+			packets = 0;
+		}
 		if (!is_flow(row) || (rated && !bytes))
 			continue;
-		row_rate(row, BEST_SOURCE, C(TX_PACKETS), &packets);
 		flow = survey_add(survey, row, shot->host);
 		flow->rated = rated;
 		flow->rate = 8 * bytes;

@@ -201,8 +201,8 @@ static void judge_rates(struct survey *survey)
 	finding = finding_add(&survey->findings, "no-flow-rates",
 			      SEVERITY_INFO);
 	finding_figure(finding, "qps", unrated);
-	say(finding, "The NIC gave no byte counts for some QPs, so they are listed whether they send or not.");
-	advise(finding, "\"rocetel qp track pid PID\" gives a job's QPs their own counters. mlx5 counts their bytes from about Linux 6.15.");
+	say(finding, "Some QPs have no rate, so they are listed whether they send or not.");
+	advise(finding, "\"rocetel qp rate\" tells why, or that they are stalled. \"rocetel qp track pid PID\" gives a job's QPs their own counters, if the NIC has any.");
 }
 
 static void judge_traces(struct survey *survey)

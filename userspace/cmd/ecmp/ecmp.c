@@ -22,7 +22,9 @@ static int conclude(struct survey *survey)
 static int ecmp(struct args *args)
 {
 	struct filter filter = { .given = FILTER_BOND };
-	struct span span = { .watch = DEFAULT_SECONDS };
+	struct span span = {
+		DEFAULT_SECONDS, 0, { MAX_SECONDS, true, qp_lacks_bytes }
+	};
 	struct survey survey = {};
 	struct snapshot shot = {};
 	bool trace = false;

@@ -2,6 +2,9 @@
 /* The lines of both panes. QPs' may be summed by owner or by peer. */
 #include "cmd/top/top.h"
 
+/* Keys wait for as long, so many QPs are measured over several frames. */
+#define PACING_SECONDS 0.2
+
 const char *const sort_names[] = { "rate", "marks", "cnps", "loss", "paused" };
 const char *const grouping_names[] = { "qp", "owner", "peer" };
 
@@ -41,9 +44,12 @@ static void add_port_line(struct top *top, const struct row *row,
 
 void top_update(struct top *top)
 {
+	struct pacing pacing = { PACING_SECONDS, false, qp_lacks_bytes };
 	struct port_line *old = top->ports;
 	size_t old_count = top->port_count;
 
+	if (top->panes != PORTS_ONLY)
+		free(input_pace(&top->shot, pacing));
 	top->ports = NULL;
 	top->port_count = 0;
 	for_each_row(port, &top->shot.rows[PORTS]) {

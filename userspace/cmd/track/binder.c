@@ -84,7 +84,8 @@ struct link_id link_of(const struct row *qp)
 
 static int keep_bindable(const struct row *qp, void *qps)
 {
-	if (!link_of(qp).port || row_uint(qp, A(TYPE)) <= ROCETEL_QP_TYPE_GSI)
+	if (!link_of(qp).port || row_has(qp, A(DEVX)) ||
+	    row_uint(qp, A(TYPE)) <= ROCETEL_QP_TYPE_GSI)
 		return 0;
 	return rows_add(qp, qps);
 }
