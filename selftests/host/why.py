@@ -97,6 +97,11 @@ def test_failed_connections():
     finding, = why(refusal)
     has(finding, id="connect-failed", cause="no-neighbour", errno=110,
         comm="launch", state="RTR")
+    finding, = why(WARN + "Call to ibv_modify_qp failed with error "
+                   "Connection timed out")
+    check("No address" in finding["summary"], finding)
+    why(WARN + "Call to ibv_modify_qp failed with error No such device",
+        status=3)
     for changes, words in (({"errno": 101}, "no route"),
                            ({"src": "fe80::1"}, "wrong kind"),
                            ({"errno": 22}, "driver refused")):
@@ -115,6 +120,7 @@ def test_what_fits_nothing_blames_nothing():
     for log, words in ((GIDS.format(9), "10.7.9.2"),
                        (GIDS.format(0).replace("0.1 ", "0.8 "), "10.7.0.8"),
                        (OLD.format(3).replace(".2<", ".3<"), "10.7.3.3"),
+                       (OLD.format(9).removeprefix(WARN), "10.7.9.2"),
                        (NEW.format(0).replace("419", "7"), "QP 7")):
         finding, = why(log, status=3)
         check(finding["id"] == "no-match" and words in finding["summary"] and
@@ -142,6 +148,7 @@ def test_logs_as_people_save_them():
     want = why(clean)
     eq(len(want), 2)
     forms = [clean.replace("\n", "\r\n"), clean.rstrip(),
+             clean.replace(" ", "\xa0"),
              clean.replace("mlx5_", "\x1b[1;31mmlx5_\x1b[0m"),
              clean.replace(WARN, "#" * 20000 + " " + WARN),
              *(clean.encode(code) for code in

@@ -4,14 +4,15 @@ import contextlib
 import json
 import os
 import subprocess
+import time
 
 from demo import demo
-from lib import (ROCETEL, ROOT, check, cmd, eq, has, load, main, rocetel, row,
-                 spawn, wait_until)
+from lib import (ROCETEL, ROOT, check, cmd, defer, eq, has, load, main,
+                 rocetel, row, spawn, wait_until)
 from lib.fabric import Pair
 from lib.ktap import Fail
 from lib.metrics import metrics
-from lib.mlx5 import load_drivers
+from lib.mlx5 import Mlx5, load_drivers
 from lib.monitor import Monitor
 from lib.qps import Connections, Owner
 
@@ -77,18 +78,21 @@ def test_jobs_die_on_soft_roce():
 
 
 def test_a_recording_outlives_a_port():
+    nic = Mlx5(vf=True)
     load()
-    pair = Pair()
-    Connections(pair.a, pair.b).start()
-    recorder = spawn(f"{ROCETEL} -j history record every 100ms for 8",
+    nic.rate(rx_packets=1000, rx_bytes=10**6)
+    cmd("ip netns add pod")
+    defer(cmd, "ip netns del pod")
+    recorder = spawn(f"{ROCETEL} -j history record every 100ms for 10",
                      stderr=subprocess.PIPE)
-    wait_until(lambda: sum(sample["span_us"] < 300000 for sample in
-                           rocetel("history dev pa last 5")) > 8, "samples")
-    cmd("ip link del pa")
-    samples, warnings = recorder.communicate()
+    wait_until(lambda: any(sample["span_us"] < 800000
+                           for sample in rocetel("history last 2")), "speed")
+    time.sleep(1)
+    cmd(f"ip link set {nic.name} netns pod")
+    samples, warnings = recorder.communicate(timeout=60)
     eq(recorder.returncode, 0, warnings)
-    check("pa" in {sample["netdev"] for sample in json.loads(samples)})
-    check("pa has gone" in warnings, warnings)
+    eq({sample["netdev"] for sample in json.loads(samples)}, {nic.name})
+    check(f"{nic.name} has gone" in warnings, warnings)
 
 
 main(load_drivers)

@@ -45,6 +45,8 @@ static void say_doubts(struct finding *finding, const struct match *match)
 		say(finding, " Its port counted a failure that can have been of no other QP.");
 	else if (!failure_time(match->row))
 		say(finding, " The module did not see it fail.");
+	if (match->guessed)
+		say(finding, " No address, QP number or pid ties the line to it.");
 	if (match->rivals)
 		say(finding, " The line fits %zu more QP%s of that time.",
 		    match->rivals, plural(match->rivals));

@@ -76,6 +76,14 @@ static bool is_foreign(const char *host, const struct snapshot *shot)
 		       strncasecmp(host, shot->host, len));
 }
 
+/* Whether a line that names nothing of a failed QP's can be about it. */
+static bool may_guess(const struct clue_keys *keys, bool foreign)
+{
+	return keys->connecting ||
+	       (!foreign &&
+		(*keys->link || (!keys->pid && !is_given(&keys->peer))));
+}
+
 /* How well the row fits, or 0 for not at all. */
 static unsigned int fit(const struct clue_keys *keys, bool foreign,
 			const struct row *row)
@@ -94,7 +102,8 @@ static unsigned int fit(const struct clue_keys *keys, bool foreign,
 	     !strstr(row_str(row, A(OWNER)) ?: "", keys->owner)))
 		return 0;
 	if (event_is(row, EVENT(UNPLACED_QP_ERROR)))
-		return !foreign || (*keys->link && !is_given(&keys->src));
+		return may_guess(keys, foreign) ||
+		       (*keys->link && !is_given(&keys->src));
 	if (!keys->connecting && !row_has(row, A(DST)))
 		return 0;
 
@@ -103,9 +112,8 @@ static unsigned int fit(const struct clue_keys *keys, bool foreign,
 		(row_has(row, A(SUSPECT)) ? SUSPECT : 0) |
 		(peer > 0 ? PEER : 0) | (failure_time(row) ? FAILED : 0) |
 		(weigh(keys->pid, row, A(PID)) > 0 ? PID : 0);
-	if (!(marks & PID || src || dst || qpn || peer > 0 || *keys->owner ||
-	      (!foreign && (!keys->pid || *keys->link || keys->connecting))))
-		return 0;
+	if (!(marks & PID || src || dst || qpn || peer > 0 || *keys->owner))
+		return marks & FAILED && may_guess(keys, foreign) ? marks : 0;
 	if (marks & (FAILED | SUSPECT))
 		return marks | NAMED;
 	/* The module knows of no failure, so the line must leave no doubt. */
@@ -164,6 +172,7 @@ static void search(struct match *match, const struct snapshot *shot,
 			if (!marks || marks < best)
 				continue;
 			offer(match, row, shot->time, marks > best);
+			match->guessed = !(marks & NAMED);
 			best = marks;
 		}
 	}

@@ -25,6 +25,7 @@ struct match {
 	const struct row *row;		/* a QP or an event; NULL for none */
 	uint64_t time, logged;		/* logged is the line's date, or 0 */
 	size_t rivals;			/* other QPs that fit as well */
+	bool guessed;			/* no address, QP or pid ties them */
 	bool from_peer;			/* the line is of the QP's other end */
 };
 

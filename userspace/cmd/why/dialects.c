@@ -203,6 +203,7 @@ static const struct dialect {
 			 "async fatal event"), read_async, false },
 	{ "IB Async", LIST("QPN "), read_async, false },
 	{ "ibv_modify_qp", LIST("failed"), read_refusal, false },
+	{ "error modifying QP to RT", LIST(""), read_refusal, false },
 	{ "synd 0x", LIST(" QP 0x"), read_ucx, false },
 	{ "synd 0x", LIST(" on "), read_ucx, true },
 	{ " wqe[", LIST(" QP 0x"), read_ucx, false },

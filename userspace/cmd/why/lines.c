@@ -21,13 +21,18 @@ static void clean(char *line, size_t len)
 		end = to;
 	}
 	*end = '\0';
-	to = strchrnul(line, '\033');
+	to = line + strcspn(line, "\033\xa0");
 	for (from = to; *from; from++) {
-		if (*from == '\033' && from[1] == '[')
-			from += 1 + strspn(from + 2, "0123456789;?") +
-				!!from[2 + strspn(from + 2, "0123456789;?")];
-		else
+		if (*from == '\033' && from[1] == '[') {
+			from += 2 + strspn(from + 2, "0123456789;?");
+			from -= !*from;
+		} else if (*from == '\xa0') {
+			/* Text from a chat or a ticket has no-break spaces. */
+			to -= to > line && to[-1] == '\xc2';
+			*to++ = ' ';
+		} else {
 			*to++ = *from;
+		}
 	}
 	*to = '\0';
 }
@@ -67,13 +72,15 @@ uint64_t log_read(const char *file,
 			break;
 		len = used - at < LOG_LINE_MAX ? used - at : LOG_LINE_MAX;
 		end = memchr(block + at, '\n', len);
+		if (!end && len == LOG_LINE_MAX)
+			end = memrchr(block + at, '\r', len);
 		len = end ? (size_t)(end - block) - at : len;
 		clean(memcpy(line, block + at, len), len);
 		/* A progress bar ends its lines with a carriage return. */
 		for (char *part, *rest = line; (part = strsep(&rest, "\r"));)
 			fn(part, lines + 1, data);
 		at += end ? len + 1 : len - (len == LOG_LINE_MAX) * OVERLAP;
-		lines += end || at == used;
+		lines += end ? *end == '\n' : at == used;
 	}
 	if (!stream || ferror(stream))
 		die("cannot read %.200s: %s", file, strerror(errno));

@@ -132,7 +132,8 @@ static void report_no_match(const struct inquiry *inquiry, uint64_t lines,
 			    struct findings *findings)
 {
 	const struct snapshot *shot = &inquiry->shot;
-	uint64_t since = snapshot_whole_since(shot, NULL), last = 0;
+	uint64_t since = snapshot_whole_since(shot, NULL);
+	const struct row *last = NULL;
 	struct finding *finding;
 	char buffer[TEXT_MAX];
 
@@ -151,9 +152,12 @@ static void report_no_match(const struct inquiry *inquiry, uint64_t lines,
 	say(finding, ". The record covers %s",
 	    text_span(since, shot->time, buffer));
 	for_each_row(event, &shot->rows[EVENTS])
-		last = failure_time(event) ?: last;
-	say(finding, last ? ", and its last failure was at %s." :
-	    ", and has no failure.", text_span(last, 0, buffer));
+		last = failure_time(event) ? event : last;
+	say(finding, last ? ". Its last failure, at %s: " : ", with no failure",
+	    text_span(last ? failure_time(last) : 0, 0, buffer));
+	if (last)
+		say_qp(&finding->summary, last);
+	say(finding, ".");
 	advise(finding, inquiry->errors ?
 	       "Run this on the host that wrote the line." :
 	       "NCCL writes its errors only with NCCL_DEBUG=WARN.");
