@@ -214,6 +214,22 @@ def test_doctor_speaks_of_the_past():
         if one["severity"] != "info" and one["netdev"] == "stormy"], [])
 
 
+def test_a_bad_spell_is_not_lost_in_a_long_span():
+    snapshot = scene("aftermath")
+    snapshot["events"] = []
+    snapshot["status"]["epoch"] -= 3600
+    for port in snapshot["ports"]:
+        port["recorded_since"] -= 3600
+    for one in snapshot["ports"] + snapshot["prios"]:
+        for clock in one.get("read", ()):
+            if clock.endswith("_us"):
+                one["read"][clock] += 3600 * 10**6
+    finding = row(ask(snapshot, "doctor last 1h"), id="paused-by-fabric",
+                  netdev="stormy")
+    check(finding["evidence"]["paused_share"] < 0.01 and
+          3.5 < finding["until"] - finding["time"] < 7, finding)
+
+
 def test_storms_are_metrics():
     check(re.search(r'(?m)^roce_priority_storms_total\{port="stormy",'
                     r'priority="3",[^}]*direction="rx"[^}]*\} 1$',

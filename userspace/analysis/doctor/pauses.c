@@ -5,6 +5,7 @@
 #include "model/past.h"
 
 #define STORM_SHARE	0.9
+#define WATCH_US	5e6
 /* The most that ACKs come to, for each byte received. */
 #define ACKS		0.1
 
@@ -183,6 +184,48 @@ static void advise_on_pauses(struct finding *finding, bool sent)
 		advise(finding, "The cause is elsewhere. Run \"rocetel doctor\" on the peers and look for one that sends pauses, or follow the switches' PFC counters to a full link.");
 }
 
+/* Over a day, a bad minute is lost in the mean. So find the run of samples that
+ * most exceeds the heavy share, and report it if a watch would have.
+ */
+static struct finding *report_spell(const struct rule *rule,
+				    const struct pauses *one)
+{
+	uint64_t source = one->tally->rise[one->id->us].nest == A(WIRE) ?
+			  ROCETEL_SOURCE_WIRE : ROCETEL_SOURCE_HW;
+	struct spell {
+		uint64_t start, end;
+		double us, excess;
+	} worst = {}, run = {};
+	struct finding *finding;
+	char length[TEXT_MAX];
+	uint64_t us;
+
+	for_each_row(sample, &rule->shot->rows[SAMPLES]) {
+		if (sample->port != rule->port->row ||
+		    sample_end(sample) < rule->shot->since ||
+		    !row_same(sample, one->tally->row, A(PRIO)) ||
+		    row_uint(sample, A(SOURCE)) != source ||
+		    !row_value(sample, A(COUNTERS), one->id->us, &us))
+			continue;
+		if (run.us * 1e3 <=
+		    heavy.share * (sample_start(sample) - run.start))
+			run = (struct spell){ .start = sample_start(sample) };
+		run.end = sample_end(sample);
+		run.us += us;
+		run.excess = run.us - heavy.share * (run.end - run.start) / 1e3;
+		worst = run.excess > worst.excess ? run : worst;
+	}
+	if (!rule->shot->recorded || worst.us < heavy.share * WATCH_US)
+		return NULL;
+	finding = report_pauses(rule, one, SEVERITY_WARNING);
+	finding->time = worst.start;
+	finding->until = worst.end;
+	say(finding, ", but for %.0f%% of one spell of %s",
+	    fmin(100, worst.us * 1e5 / (worst.end - worst.start)),
+	    text_duration((worst.end - worst.start) / 1e9, length));
+	return finding;
+}
+
 static const char *judge_heavy_pauses(const struct rule *rule, bool sent)
 {
 	struct pauses all[MAX_PAUSES];
@@ -191,12 +234,16 @@ static const char *judge_heavy_pauses(const struct rule *rule, bool sent)
 
 	count = find_pauses(rule->port, sent, all);
 	for_each_ptr(one, all, count) {
-		if (!reaches(one, &heavy) || is_storm(rule, one))
+		if (!rise(one->tally, one->id->us) && !reaches(one, &heavy))
 			continue;
-		finding = report_pauses(rule, one, SEVERITY_WARNING);
+		finding = is_storm(rule, one) ? NULL : reaches(one, &heavy) ?
+			  report_pauses(rule, one, SEVERITY_WARNING) :
+			  report_spell(rule, one);
+		if (!finding)
+			continue;
 		say(finding, sent ?
-		       ": it cannot take data as fast as it comes." :
-		       ", and everything that it sends there waits.");
+		       ": it could not take data as fast as it came." :
+		       ", and everything that it sent there waited.");
 		advise_on_pauses(finding, sent);
 	}
 	return count ? NULL : no_pauses;
