@@ -89,6 +89,22 @@ def test_a_qp_that_cannot_be_named():
     has(finding, netdev="devx", lqpn=None, cause="peer-silent")
 
 
+def test_the_log_says_what_the_module_could_not():
+    """The job left before a query, so its QPs are only suspects."""
+    snapshot = scene("aftermath")
+    snapshot["events"] = [one for one in snapshot["events"]
+                          if "lqpn" not in one]
+    for qp in snapshot["closed_qps"]:
+        qp.update(suspect=True, ending="destroyed", job="4711")
+        for key in "failed_at", "failure":
+            qp.pop(key, None)
+    for status, cause in (12, "pause-storm"), (10, "access-denied"):
+        finding, = why(GIDS.format(0).replace("=12", f"={status}"), snapshot)
+        has(finding, lqpn=QPN, netdev="stormy", cause=cause, job="4711")
+        check("did not see it fail" in finding["summary"] and
+              "job 4711" in finding["summary"], finding)
+
+
 def test_failed_connections():
     refusal = WARN + ("Call to ibv_modify_qp failed with 110 Connection timed "
                       "out, on dev mlx5_3:1, curr state INIT, next state RTR, "
