@@ -79,8 +79,8 @@ bool qp_was_exposed(const struct row *qp, const struct row *event,
 		row_same(qp, event, A(PRIO)));
 }
 
-static const char check_buffers[] =
-	"The network is not at fault. Check that both ends agree on message sizes, and that memory stays registered, with the right access, while it is in use.";
+#define CHECK_BUFFERS \
+	"The network is not at fault. Check that both ends agree on message sizes, and that memory stays registered, with the right access, while it is in use."
 
 static const struct cause failure_causes[] = {
 	{
@@ -97,11 +97,11 @@ static const struct cause failure_causes[] = {
 	},
 	[FAILURE(REMOTE_INVALID_REQUEST)] = {
 		"invalid-request", "the peer called a request invalid",
-		check_buffers,
+		CHECK_BUFFERS,
 	},
 	[FAILURE(REMOTE_ACCESS_ERROR)] = {
 		"access-denied", "the peer denied access to its memory",
-		check_buffers,
+		CHECK_BUFFERS,
 	},
 	[FAILURE(REMOTE_OPERATION_ERROR)] = {
 		"peer-error", "the peer could not carry out a request",
@@ -109,7 +109,7 @@ static const struct cause failure_causes[] = {
 	},
 	[FAILURE(REFUSED_REQUEST)] = {
 		"refused-request", "this host refused a request of the peer's",
-		check_buffers,
+		CHECK_BUFFERS,
 	},
 	[FAILURE(LOCAL_ERROR)] = {
 		"local-error", "the NIC could not use a local buffer",
