@@ -64,7 +64,7 @@ def test_ways_of_saving():
     flat, tall = json.dumps(snapshot), json.dumps(snapshot, indent=2)
     want = ask(flat, "-i 1 qp")
     newer = {**snapshot, "novelty": [1], "qps": [
-        {**qp, "job": "7", "ending": "novel"} for qp in snapshot["qps"]]}
+        {**qp, "novelty": "7", "ending": "novel"} for qp in snapshot["qps"]]}
     for name, text in {
             "indented": tall, "CRLF": tall.replace("\n", "\r\n"),
             "mark": "\ufeff" + flat, "jq -s": f"[\n{tall}\n]",

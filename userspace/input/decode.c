@@ -32,7 +32,15 @@ static long double to_number(struct document *doc, yajl_val value,
 			     const char *key, uint64_t max, bool whole)
 {
 	long double number = -1;
+	uint64_t plain;
+	char *end;
 
+	/* This is several times faster, and fits nearly all. */
+	if (YAJL_IS_NUMBER(value) && *YAJL_GET_NUMBER(value) != '-') {
+		plain = strtoull(YAJL_GET_NUMBER(value), &end, 10);
+		if (!*end && plain < max)
+			return plain;
+	}
 	if (YAJL_IS_NUMBER(value))
 		number = strtold(YAJL_GET_NUMBER(value), NULL);
 	if (number >= 0 && number <= max && !(whole && fmodl(number, 1)))

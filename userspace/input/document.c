@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <yajl/yajl_parse.h>
-
-#include "input/document.h"
+#include "input/tree.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 /* The brackets and commas are those that "jq -s" puts around documents. */
@@ -15,10 +13,6 @@ struct splitter {
 	document_fn *fn;
 	void *data;
 	size_t passed, problems;
-};
-
-struct extent {
-	size_t depth, values;
 };
 
 struct line {
@@ -40,6 +34,13 @@ void document_fail(struct document *doc, const char *format, ...)
 		 doc->where, cause);
 }
 
+/* The prefix of srun is only the number of a task. */
+const char *document_host(const struct document *doc)
+{
+	return doc->host && doc->host[strspn(doc->host, "0123456789")] ?
+	       doc->host : NULL;
+}
+
 static void pass_on(struct splitter *to, yajl_val root)
 {
 	static struct yajl_val_s nothing = { .type = yajl_t_object };
@@ -54,58 +55,54 @@ static void pass_on(struct splitter *to, yajl_val root)
 	to->passed++;
 	*to->doc.problem = '\0';
 	*to->doc.where = '\0';
-	yajl_tree_free(root);
 }
 
-static int enter(void *data)
+static size_t count_lines(const char *text, const char *end)
 {
-	return ++((struct extent *)data)->depth <= DOCUMENT_MAX_DEPTH;
+	size_t count = 0;
+
+	for (; (text = memchr(text, '\n', end - text)); text++)
+		count++;
+	return count;
 }
 
-/* Stopping the parser at the document's end leaves its position there. */
-static int leave(void *data)
+/* Pass on the object at text, and return its length, or 0 if it is damaged. */
+static size_t parse(struct splitter *to, const char *text, const char *end,
+		    size_t line)
 {
-	return --((struct extent *)data)->depth > 0;
-}
-
-/* The length of the object at text, or 0. yajl_tree_parse() takes only one, and
- * has no bound on its memory or its recursion, so both are bounded here.
- */
-static size_t measure(struct document *doc, const char *text, const char *end,
-		      size_t line)
-{
-	static const yajl_callbacks nesting = {
-		.yajl_start_map = enter,
-		.yajl_end_map = leave,
-		.yajl_start_array = enter,
-		.yajl_end_array = leave,
-	};
-	struct extent extent = {};
-	yajl_handle parser = must(yajl_alloc(&nesting, NULL, &extent));
+	struct document *doc = &to->doc;
+	struct tree tree;
+	yajl_handle parser = tree_begin(&tree);
 	yajl_status status = yajl_parse(parser, (void *)text, end - text);
-	size_t i, len = yajl_get_bytes_consumed(parser);
+	size_t len = yajl_get_bytes_consumed(parser);
+	const char *prefix = doc->host;
 	unsigned char *why;
 
-	for (i = 0; i < len; i++) {
-		line += text[i] == '\n';
-		extent.values += text[i] == ',' || text[i] == '[';
+	/* What is left of a damaged snapshot may still say whose it is. */
+	for_each(member, tree.members, tree.root ? 0 : fmin(tree.count, 3)) {
+		if (member.key && !strcmp(member.key, "host"))
+			doc->host = YAJL_GET_STRING(member.value) ?: prefix;
 	}
 	if (status == yajl_status_ok) {
 		document_fail(doc, "the JSON is cut short: gather it again");
 	} else if (status == yajl_status_error) {
 		why = yajl_get_error(parser, 0, NULL, 0);
-		document_fail(doc, "line %zu is not valid JSON: %.*s", line,
+		document_fail(doc, "line %zu is not valid JSON: %.*s",
+			      line + count_lines(text, text + len),
 			      (int)strcspn((char *)why, "\n"), why);
 		yajl_free_error(parser, why);
-	} else if (extent.depth) {
+	} else if (tree.depth > DOCUMENT_MAX_DEPTH) {
 		document_fail(doc, "the JSON nests deeper than %d levels",
 			      DOCUMENT_MAX_DEPTH);
-	} else if (extent.values > DOCUMENT_MAX_VALUES) {
+	} else if (!tree.root) {
 		document_fail(doc, "the JSON has over %d values",
 			      DOCUMENT_MAX_VALUES);
 	}
 	yajl_free(parser);
-	return *doc->problem ? 0 : len;
+	pass_on(to, tree.root);
+	doc->host = prefix;
+	tree_free(&tree);
+	return tree.root ? len : 0;
 }
 
 /* After damage, the next document begins a line, indented as this one is. */
@@ -126,32 +123,24 @@ static char *find_next(const char *start, char *text)
 
 static void split_documents(struct splitter *to, char *start)
 {
-	char *end = strchr(start, '\0'), *text = start, *counted = start, kept;
+	char *end = strchr(start, '\0'), *text = start, *counted = start;
 	size_t len, line = 1;
-	yajl_val root;
 
 	while (*(text += strspn(text, BETWEEN)) &&
 	       to->problems < MAX_PROBLEMS) {
-		while (counted < text)
-			line += *counted++ == '\n';
-		len = *text == '{' ? measure(&to->doc, text, end, line) : 0;
-		if (!len) {
+		line += count_lines(counted, text);
+		counted = text;
+		len = 0;
+		if (*text == '{') {
+			len = parse(to, text, end, line);
+		} else {
 			document_fail(&to->doc,
 				      "line %zu, \"%.*s\", is not the output of \"rocetel -j\"",
 				      line, (int)fmin(strcspn(text, "\n"), 99),
 				      text);
 			pass_on(to, NULL);
-			text = find_next(start, text);
-			continue;
 		}
-		kept = text[len];
-		text[len] = '\0';
-		root = yajl_tree_parse(text, NULL, 0);
-		text += len;
-		*text = kept;
-		if (!root)
-			document_fail(&to->doc, "there is no memory for it");
-		pass_on(to, root);
+		text = len ? text + len : find_next(start, text);
 	}
 }
 
@@ -159,8 +148,12 @@ static void split_documents(struct splitter *to, char *start)
 static struct line split_prefix(char *line)
 {
 	char *host = line + strspn(line, " " BYTE_ORDER_MARK);
-	size_t len = strcspn(host, " \t{[\"");
+	size_t len;
 
+	/* Its own complaints go on with the host that they are about. */
+	if (!strncmp(host, "pdsh@", strlen("pdsh@")) && strchr(host, ' '))
+		host = strchr(host, ' ') + 1;
+	len = strcspn(host, " \t{[\"");
 	if (len < 2 || host[len - 1] != ':' || !strchr(" ", host[len]))
 		return (struct line){ "", line };
 	host[len - 1] = '\0';
@@ -212,17 +205,42 @@ void documents_split(const char *file, char *text, document_fn *fn, void *data)
 	free(joined);
 }
 
+/* The start of the line on which the last snapshot begins, or of the text. */
+static char *last_snapshot(char *text)
+{
+	char *last = text, *next = text;
+
+	while ((next = strstr(next, "{\"format\":")))
+		last = next++;
+	while (last > text && last[-1] != '\n')
+		last--;
+	return last;
+}
+
+/* A fleet's snapshots may come in one stream, which is taken in parts. */
 void documents_read(const char *file, document_fn *fn, void *data)
 {
 	FILE *stream = strcmp(file, "-") ? fopen(file, "r") : stdin;
 	struct splitter to = { .doc.file = file, .fn = fn, .data = data };
-	size_t len, limit = DOCUMENT_MAX_MIB << 20;
-	char *text = must(malloc(limit + 2));
+	size_t len = 0, limit = DOCUMENT_MAX_MIB << 20;
+	char *rest, *text = must(malloc(limit + 2));
 
 	if (stream == stdin)
 		to.doc.file = "standard input";
-	len = stream ? fread(text, 1, limit + 1, stream) : 0;
-	text[len] = '\0';
+	for (;;) {
+		if (stream)
+			len += fread(text + len, 1, limit + 1 - len, stream);
+		text[len] = '\0';
+		rest = text;
+		if (len > limit && strlen(text) == len)
+			rest = last_snapshot(text);
+		if (rest == text)
+			break;
+		rest[-1] = '\0';
+		documents_split(to.doc.file, text, fn, data);
+		len -= rest - text;
+		memmove(text, rest, len);
+	}
 	if (!stream || ferror(stream))
 		document_fail(&to.doc, "%s", strerror(errno));
 	else if (len > limit)

@@ -26,6 +26,8 @@ typedef void document_fn(struct document *doc, void *data);
  */
 void documents_read(const char *file, document_fn *fn, void *data);
 void documents_split(const char *file, char *text, document_fn *fn, void *data);
+/* The host that its prefix names, or NULL. */
+const char *document_host(const struct document *doc);
 __printf(2, 3) void document_fail(struct document *doc, const char *text, ...);
 
 /* decode.c: a value that is absent or null gives false or NULL. So does a wrong

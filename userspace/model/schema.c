@@ -28,14 +28,23 @@
 const struct schema schemas[] = { ROCETEL_ENUMS(ENUM) ROCETEL_SETS(SET) };
 const struct counter counters[COUNTERS] = { ROCETEL_COUNTERS(COUNTER) };
 
+/* A fleet's files have millions of keys, so the last answers are kept. */
 int schema_find(const struct schema *schema, const char *key)
 {
-	unsigned int id;
+	static unsigned int guesses[4096];
+	unsigned int id, *guess, hash = schema->count;
+	size_t len;
 
+	for (len = 0; key[len]; len++)
+		hash = hash * 31 + key[len];
+	guess = &guesses[hash % ARRAY_SIZE(guesses)];
+	id = *guess;
+	if (schema_field(schema, id) && !strcmp(schema->fields[id].key, key))
+		return id;
 	for (id = 0; id < schema->count; id++) {
-		if (schema->fields[id].key &&
+		if (len && schema->fields[id].key_len == len &&
 		    same_word(schema->fields[id].key, key))
-			return id;
+			return *guess = id;
 	}
 	return -1;
 }
