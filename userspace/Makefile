@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # The reader proper is lib, model, input, format and cmd. Each tool adds its
 # folders under cmd and analysis. "make TOOLS=" builds the reader alone.
+# fleet needs doctor and ecmp.
 
-TOOLS ?= doctor ecmp history monitor serve top track why
+TOOLS ?= doctor ecmp fleet history monitor serve top track why
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -MMD -MP

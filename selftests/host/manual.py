@@ -10,7 +10,7 @@ from lib.snapshots import run, scene
 FOLDER = Path(ROOT, "Documentation")
 PAGES = sorted(FOLDER.glob("*.rst"))
 SPEC = yaml.safe_load(read(FOLDER / "netlink/specs/rocetel.yaml"))
-NOT_ON_A_SNAPSHOT = r"-f |snapshot|monitor|trace|record|track|hunt| set "
+NOT_ON_A_SNAPSHOT = r"-f |snapshot|fleet|monitor|trace|record|track|hunt| set "
 
 
 def unnamed(names, *pages):
@@ -59,10 +59,11 @@ def test_no_reference_dangles():
 
 def test_every_finding_is_described():
     code = "".join(map(read, Path(ROOT, "userspace").rglob("*.c")))
-    ids = re.findall(r'(?:finding_add\([^;"]*|->id = )"([\w-]+)"', code)
+    adds = "finding_add|fleet_report|report_host"
+    ids = re.findall(rf'(?:(?:{adds})\([^;"]*|->id = )"([\w-]+)"', code)
     ids += re.findall(r'\{ "([\w-]+)", (?:CABLED|\w+_ROCE|ANY_PORT|BOND)', code)
     check({"pause-storm", "not-judged"} <= set(ids), ids)
-    eq(unnamed(ids, "findings.rst", "ecmp.rst"), [])
+    eq(unnamed(ids, "findings.rst", "ecmp.rst", "fleet.rst"), [])
 
 
 def test_every_event_and_rule_is_described():

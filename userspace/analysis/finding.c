@@ -61,13 +61,13 @@ void finding_affects(struct finding *finding, const struct row *qp)
 	finding->jobs[i].qps++;
 }
 
-size_t findings_count(const struct findings *findings, enum severity severity)
+int findings_status(const struct findings *findings, bool blind)
 {
-	size_t count = 0;
-
-	for_each(finding, findings->all, findings->count)
-		count += finding->severity == severity;
-	return count;
+	if (findings_count(findings, SEVERITY_CRITICAL))
+		return SEVERITY_CRITICAL;
+	if (findings_count(findings, SEVERITY_WARNING))
+		return SEVERITY_WARNING;
+	return blind ? STATUS_UNKNOWN : SEVERITY_INFO;
 }
 
 void findings_free(struct findings *findings)
@@ -79,6 +79,7 @@ void findings_free(struct findings *findings)
 			free(moment.text);
 		free(finding->story);
 		free(finding->checks);
+		free(finding->victims);
 		free(finding->place);
 		free(finding->summary);
 		free(finding->advice);

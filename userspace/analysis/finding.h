@@ -16,6 +16,8 @@ enum severity {
 	SEVERITY_CRITICAL,
 };
 
+#define STATUS_UNKNOWN 3
+
 struct finding {
 	const char *id;
 	enum severity severity;
@@ -54,6 +56,12 @@ struct finding {
 	size_t check_count;
 	const struct peer *peer;	/* for ecmp, or else NULL */
 	const struct link *link;
+
+	/* In a fleet. */
+	struct node *culprit, **victims;
+	size_t victim_count;
+	const char *host;		/* if it is about no one port */
+	bool folded;			/* another finding stands for it */
 };
 
 /* What tells one job from another. */
@@ -79,7 +87,18 @@ void finding_figure(struct finding *finding, const char *name, double value);
 /* Count a QP, which must outlive the finding, among those affected. */
 void finding_affects(struct finding *finding, const struct row *qp);
 
-size_t findings_count(const struct findings *findings, enum severity severity);
+static inline size_t findings_count(const struct findings *findings,
+				    enum severity severity)
+{
+	size_t count = 0;
+
+	for_each(finding, findings->all, findings->count)
+		count += finding->severity == severity;
+	return count;
+}
+
+/* The exit status. Blind says that something could not be judged. */
+int findings_status(const struct findings *findings, bool blind);
 void findings_free(struct findings *findings);
 
 #endif

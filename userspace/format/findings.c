@@ -8,6 +8,8 @@
 
 static const char *const severities[] = { "info", "warning", "critical" };
 
+const char *const status_words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+
 static const char *source_of(const struct finding *finding)
 {
 	if (finding->from_hw)
@@ -139,6 +141,14 @@ static bool print_shared(const struct findings *findings, size_t at)
 	}
 	free(ports);
 	return count > 1;
+}
+
+void findings_print_verdict(const struct findings *findings, int status)
+{
+	printf("%s: %zu critical, %zu warning, %zu info", status_words[status],
+	       findings_count(findings, SEVERITY_CRITICAL),
+	       findings_count(findings, SEVERITY_WARNING),
+	       findings_count(findings, SEVERITY_INFO));
 }
 
 void findings_print(const struct findings *findings)

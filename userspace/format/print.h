@@ -29,6 +29,10 @@ void event_print(const struct row *event, const struct rows *exposed);
 /* findings.c */
 typedef void finding_fn(const struct finding *finding);
 
+extern const char *const status_words[];
+
+/* The start of the first line, which the caller ends. */
+void findings_print_verdict(const struct findings *findings, int status);
 void findings_print(const struct findings *findings);
 /* put_more, which may be NULL, adds keys to each finding's object. */
 void findings_json(const struct findings *findings, const char *key,

@@ -91,7 +91,7 @@ def run(command):
     done = cmd(["sh", "-c", typed], check=False)
     said = f"{command}\n{done.stdout}{done.stderr}"
     note(command)
-    check(done.returncode in ((1, 2) if re.search("doctor|why", typed)
+    check(done.returncode in ((1, 2) if re.search("doctor|why|fleet", typed)
                               else (0,)), said)
     want = next(PRINTS[key] for key in PRINTS if re.search(key, command))
     check(re.search(want, done.stdout), f"no {want} from {said}")

@@ -7,25 +7,33 @@
 /* Voting costs the square of this, and VFs come in hundreds. */
 #define MAX_LIKE 32
 
-static const struct setting {
-	unsigned int key;
-	const char *name;
-} settings[] = {
+const struct setting settings[] = {
 	{ A(SPEED_MBPS), "Its speed" },
 	{ A(NETDEV_MTU), "Its MTU" },
 	{ A(PFC_MASK), "PFC" },
 	{ A(DSCP_TABLE), "Its DSCP table" },
 	{ A(FIRMWARE), "Its firmware" },
+	{}
 };
+
+bool is_comparable(const struct port *port)
+{
+	return port->rdma && !port->has_members && !port->spare &&
+	       !row_uint(port->row, A(SOFT)) && row_uint(port->row, A(UP));
+}
+
+/* A port that has DCB and no table trusts PCP. */
+bool knows_setting(const struct row *port, unsigned int key)
+{
+	return row_has(port, key == A(DSCP_TABLE) ? A(PFC_MASK) : key);
+}
 
 static bool is_same_kind(const struct port *a, const struct port *b)
 {
-	return b->rdma && !b->has_members && !row_uint(b->row, A(SOFT)) &&
-	       row_uint(b->row, A(UP)) && row_same(a->row, b->row, A(DRIVER)) &&
+	return is_comparable(b) && row_same(a->row, b->row, A(DRIVER)) &&
 	       row_same(a->row, b->row, A(PCI_ID)) &&
 	       row_same(a->row, b->row, A(NETNS)) &&
-	       row_has(a->row, A(MASTER)) == row_has(b->row, A(MASTER)) &&
-	       !b->spare;
+	       row_has(a->row, A(MASTER)) == row_has(b->row, A(MASTER));
 }
 
 /* Two ports at a speed of their own are a network of their own, as for storage.
@@ -54,17 +62,15 @@ static bool is_more(const struct row *a, const struct row *b, unsigned int key)
 struct usual usual_port(const struct port *ports, const struct port *port,
 			unsigned int key)
 {
-	/* A port that has DCB and no table trusts PCP. */
-	unsigned int known_by = key == A(DSCP_TABLE) ? A(PFC_MASK) : key;
 	bool own_speed = has_company(ports, port);
 	const struct port **like = NULL, *other;
 	struct usual usual = {};
 	size_t votes;
 
-	if (!is_same_kind(port, port) || !row_has(port->row, known_by))
+	if (!is_comparable(port) || !knows_setting(port->row, key))
 		return usual;
 	for (other = ports; other->row && usual.voters < MAX_LIKE; other++) {
-		if (row_has(other->row, known_by) &&
+		if (knows_setting(other->row, key) &&
 		    is_same_kind(port, other) &&
 		    (!own_speed ||
 		     row_same(port->row, other->row, A(SPEED_MBPS))))
@@ -150,17 +156,17 @@ static void say_value(struct finding *finding, const struct row *port,
 	}
 }
 
-static void advise_like(const struct rule *rule, struct finding *finding,
+static void advise_like(struct finding *finding, const char *dev,
 			const struct row *usual, unsigned int key)
 {
 	if (key == A(PFC_MASK)) {
-		advise_pfc_mask(finding, rule->dev, row_uint(usual, key));
+		advise_pfc_mask(finding, dev, row_uint(usual, key));
 	} else if (key == A(DSCP_TABLE)) {
 		advise(finding, "Give it theirs: ");
-		advise_dscp_table(finding, rule->dev, dscp_table(usual));
+		advise_dscp_table(finding, dev, dscp_table(usual));
 	} else if (key == A(NETDEV_MTU)) {
 		advise(finding, "Give it theirs: \"ip link set %s mtu %ju\".",
-		       rule->dev, (uintmax_t)row_uint(usual, key));
+		       dev, (uintmax_t)row_uint(usual, key));
 	} else {
 		advise(finding, key == A(FIRMWARE) ?
 		       "Install theirs, unless the board is of another make." :
@@ -168,14 +174,34 @@ static void advise_like(const struct rule *rule, struct finding *finding,
 	}
 }
 
+void describe_difference(struct finding *finding, const struct setting *setting,
+			 const struct row *usual, const char *where,
+			 size_t votes, size_t voters)
+{
+	char dev[TEXT_MAX];
+
+	finding->setting = schema_row.fields[setting->key].key;
+	finding_figure(finding, "ports", voters);
+	finding_figure(finding, "agreeing", votes);
+	say(finding, "%s is ", setting->name);
+	say_value(finding, finding->port, usual, setting->key);
+	say(finding, ". On %zu of %zu such ports, as on %s, it is ", votes,
+	    voters, where);
+	say_value(finding, usual, finding->port, setting->key);
+	say(finding, ".");
+	advise_like(finding, text_shell(row_str(finding->port, A(NETDEV)), dev),
+		    usual, setting->key);
+}
+
 const char *port_differs(const struct rule *rule)
 {
 	const struct row *row = rule->port->row;
+	const struct setting *setting;
 	struct finding *finding;
 	struct usual usual;
 	bool sure;
 
-	for_each_ptr(setting, settings, ARRAY_SIZE(settings)) {
+	for (setting = settings; setting->key; setting++) {
 		usual = usual_port(rule->ports, rule->port, setting->key);
 		if (!usual.port)
 			continue;
@@ -183,17 +209,9 @@ const char *port_differs(const struct rule *rule)
 		       row_has(row, A(MASTER));
 		finding = report(rule, sure && setting->key != A(FIRMWARE) ?
 				 SEVERITY_WARNING : SEVERITY_INFO, NO_PRIO);
-		finding->setting = schema_row.fields[setting->key].key;
-		finding_figure(finding, "ports", usual.voters);
-		finding_figure(finding, "agreeing", usual.votes);
-		say(finding, "%s is ", setting->name);
-		say_value(finding, row, usual.port->row, setting->key);
-		say(finding, ". On %zu of %zu such ports, as on %s, it is ",
-		    usual.votes, usual.voters,
-		    row_str(usual.port->row, A(NETDEV)));
-		say_value(finding, usual.port->row, row, setting->key);
-		say(finding, ".");
-		advise_like(rule, finding, usual.port->row, setting->key);
+		describe_difference(finding, setting, usual.port->row,
+				    row_str(usual.port->row, A(NETDEV)),
+				    usual.votes, usual.voters);
 		name_jobs(rule, finding);
 	}
 	return NULL;

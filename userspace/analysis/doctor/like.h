@@ -6,6 +6,19 @@
 #include "analysis/doctor/ports.h"
 #include "analysis/finding.h"
 
+/* Those that are compared. The list ends with a key of 0. */
+extern const struct setting {
+	unsigned int key;
+	const char *name;
+} settings[];
+
+bool is_comparable(const struct port *port);
+bool knows_setting(const struct row *port, unsigned int key);
+/* Word a finding whose port differs from the usual one, and give the cure. */
+void describe_difference(struct finding *finding, const struct setting *setting,
+			 const struct row *usual, const char *where,
+			 size_t votes, size_t voters);
+
 struct usual {
 	const struct port *port;	/* or NULL if the port is as usual */
 	size_t votes, voters;

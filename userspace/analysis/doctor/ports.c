@@ -112,6 +112,15 @@ struct port *ports_of(const struct snapshot *shot)
 	return ports;
 }
 
+bool has_rises(const struct port *port)
+{
+	unsigned int id = 1;
+
+	while (id < COUNTERS && !knows(&port->all, id))
+		id++;
+	return id < COUNTERS;
+}
+
 void ports_free(struct port *ports)
 {
 	for (struct port *port = ports; port->row; port++)

@@ -30,6 +30,8 @@ struct port {
 
 /* One for each of the snapshot's ports, and then one with no row. */
 struct port *ports_of(const struct snapshot *shot);
+/* Whether any of its counters could be judged. */
+bool has_rises(const struct port *port);
 void ports_free(struct port *ports);
 
 static inline bool knows(const struct tally *tally, unsigned int counter)

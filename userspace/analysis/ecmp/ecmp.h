@@ -18,6 +18,7 @@ struct link {
 	struct in6_addr from;	/* unspecified if the far end names it alone */
 	struct in6_addr to;
 	unsigned int hop;	/* from 1 */
+	size_t index;		/* among the survey's */
 	unsigned int flows, elephants;
 	unsigned int suspects;	/* the flows that are to be spread */
 	unsigned int planned;	/* those that would be here afterwards */

@@ -231,6 +231,8 @@ void survey_plan(struct survey *survey)
 			find_links(survey, peer, path_at(peer, j), votes > 0);
 	}
 	sort_array(survey->links, survey->link_count, by_hop);
+	for_each(link, survey->links, survey->link_count)
+		link->index = link_at;
 	for_each(flow, survey->flows, survey->flow_count)
 		load_links(survey, flow);
 	spread(survey);

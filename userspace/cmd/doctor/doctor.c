@@ -6,12 +6,10 @@
 #include "input/input.h"
 
 #define DEFAULT_SECONDS	5
-#define STATUS_UNKNOWN	3
 #define BRIEF_FINDINGS	3
 
 /* node-problem-detector's exit statuses. */
 static const int npd_statuses[] = { 0, 1, 1, 2 };
-static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
 
 static void report_no_ports(struct findings *all)
 {
@@ -23,25 +21,14 @@ static void report_no_ports(struct findings *all)
 	       "Load the NIC's RDMA driver, and see \"rdma link\".");
 }
 
-static int verdict(const struct findings *findings, bool blind)
-{
-	if (findings_count(findings, SEVERITY_CRITICAL))
-		return SEVERITY_CRITICAL;
-	if (findings_count(findings, SEVERITY_WARNING))
-		return SEVERITY_WARNING;
-	return blind ? STATUS_UNKNOWN : SEVERITY_INFO;
-}
-
 /* Monitoring systems show a plugin's first line. */
 static void print_verdict(const struct findings *findings, int status,
 			  size_t ports, const struct snapshot *shot)
 {
 	char span[TEXT_MAX];
 
-	printf("%s: %zu critical, %zu warning, %zu info on %zu port%s",
-	       words[status], findings_count(findings, SEVERITY_CRITICAL),
-	       findings_count(findings, SEVERITY_WARNING),
-	       findings_count(findings, SEVERITY_INFO), ports, plural(ports));
+	findings_print_verdict(findings, status);
+	printf(" on %zu port%s", ports, plural(ports));
 	if (shot->recorded)
 		printf(" from %s", text_span(shot->since, shot->time, span));
 	putchar('\n');
@@ -53,7 +40,7 @@ static void print_brief(const struct findings *findings, int status)
 	char buffer[TEXT_MAX];
 	size_t count = 0;
 
-	printf("%s", words[status]);
+	printf("%s", status_words[status]);
 	for_each(finding, findings->all, status ? findings->count : 0) {
 		if (finding->caused_by ||
 		    (!finding->severity && status != STATUS_UNKNOWN) ||
@@ -66,15 +53,6 @@ static void print_brief(const struct findings *findings, int status)
 	}
 	printf(count > BRIEF_FINDINGS ? " and %zu more\n" : "\n",
 	       count - BRIEF_FINDINGS);
-}
-
-static bool has_rises(const struct port *port)
-{
-	unsigned int id = 1;
-
-	while (id < COUNTERS && !knows(&port->all, id))
-		id++;
-	return id < COUNTERS;
 }
 
 /* A bond's pauses and settings are on its members. */
@@ -108,7 +86,7 @@ static int judge(const struct snapshot *shot, const struct filter *filter,
 	if (shot->recorded)
 		date_findings(shot, &findings);
 	explain(&findings);
-	status = verdict(&findings, stale || !judged);
+	status = findings_status(&findings, stale || !judged);
 	if (options.json) {
 		findings_json(&findings, NULL, NULL);
 	} else if (brief) {

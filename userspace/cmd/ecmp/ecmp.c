@@ -75,7 +75,6 @@ static int merge(struct args *args)
 		die_usage("no FILE: name the hosts' reports, or - for stdin");
 	files[count] = NULL;
 	survey_merge(&survey, files);
-	survey_group(&survey);
 	return conclude(&survey);
 }
 

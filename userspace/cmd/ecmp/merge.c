@@ -86,9 +86,7 @@ static void read_flow(struct document *doc, yajl_val object, void *data)
 	/* Counted twice, it would collide with itself. */
 	repeated = tfind(qp, &survey->qp_tree, by_qp);
 	survey->repeated += repeated;
-	/* The prefix of srun is only the number of a task. */
-	if (doc->host && (!host || doc->host[strspn(doc->host, "0123456789")]))
-		host = doc->host;
+	host = document_host(doc) ?: host ?: doc->host;
 	flow = *doc->problem || repeated ? NULL :
 	       survey_add(survey, qp, host ?: doc->file);
 	row_free(qp);
@@ -188,13 +186,15 @@ static void report_oddities(struct survey *survey)
 	}
 }
 
-/* Beside traced flows, one without a path would go unnoticed on its link. */
-static void note_untraced(struct survey *survey)
+void survey_end_merge(struct survey *survey)
 {
+	/* Beside traced flows, one without a path would go unnoticed. */
 	for_each(flow, survey->flows, survey->flow_count) {
 		if (survey->traced && !flow->path && !flow->note)
 			flow->note = NOTE_NOT_TRACED;
 	}
+	report_oddities(survey);
+	survey_group(survey);
 }
 
 void survey_merge(struct survey *survey, char **files)
@@ -206,6 +206,5 @@ void survey_merge(struct survey *survey, char **files)
 			die("%s", bad->summary);
 		warning("%s", bad->summary);
 	}
-	note_untraced(survey);
-	report_oddities(survey);
+	survey_end_merge(survey);
 }

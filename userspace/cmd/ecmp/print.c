@@ -91,7 +91,7 @@ static void put_link_keys(const struct link *link)
 	put_address("to", &link->to);
 }
 
-static void put_finding_keys(const struct finding *finding)
+void survey_finding_keys(const struct finding *finding)
 {
 	const struct link *link = finding->link;
 
@@ -100,6 +100,8 @@ static void put_finding_keys(const struct finding *finding)
 	if (!link)
 		return;
 	put_link_keys(link);
+	if (finding->victim_count)
+		return;
 	json_open_array("flows");
 	for_each(flow, link->crowd, link->suspects) {
 		json_open_object(NULL);
@@ -144,7 +146,7 @@ void survey_json(const struct survey *survey)
 			put_link(link);
 		json_close_array();
 	}
-	findings_json(&survey->findings, "findings", put_finding_keys);
+	findings_json(&survey->findings, "findings", survey_finding_keys);
 	if (survey->time)
 		json_time("time", survey->time * 1e9);
 	json_close_object();
