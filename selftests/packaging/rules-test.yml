@@ -2,53 +2,197 @@
 # For "promtool test rules". Samples are a minute apart.
 rule_files: [../../userspace/packaging/monitoring/rules.yml]
 tests:
-  - name: a storm, by each of its three signs
+  - name: the origin of a storm pages, and a victim does not
     interval: 1m
     input_series:
-      - series: roce_module_parameter{name="storm_ms"}
-        values: 100x20
-      - series: roce_priority_longest_pause_seconds{port="long", source="hw"}
-        values: 0 0 0 0.15 0x16
-      - series: roce_priority_longest_pause_seconds{port="short", source="hw"}
-        values: 0.05x20
-      - series: roce_priority_pause_seconds_total{port="time", source="hw"}
+      - series: >-
+          roce_priority_storm_seconds_total{job="host",
+          port="origin", direction="tx"}
+        values: 0 0 0 3x16
+      - series: >-
+          roce_priority_storm_seconds_total{job="host",
+          port="origin", direction="rx"}
+        values: 0 0 0 3x16
+      - series: >-
+          roce_priority_storm_seconds_total{job="host",
+          port="victim", direction="rx"}
+        values: 0 0 0 3x16
+      - series: >-
+          roce_priority_storm_seconds_total{job="brief",
+          port="once", direction="rx"}
+        values: 0 0 0 0.12x16
+      - series: >-
+          roce_priority_storm_seconds_total{job="long",
+          port="e810", direction="rx"}
+        values: 0 0 0 14x16
+      - series: >-
+          roce_priority_storm_seconds_total{job="wide",
+          port="a", direction="rx"}
+        values: 0 0 0 0.12x16
+      - series: >-
+          roce_priority_storm_seconds_total{job="wide",
+          port="b", direction="rx"}
+        values: 0 0 0 0.12x16
+      - series: roce_priority_storms_total{port="begun", direction="tx"}
+        values: 0 0 0 1x16
+      - series: roce_port_link_pause_seconds_total{port="link", direction="tx"}
         values: 0+58x5 290x14
-      - series: roce_priority_pause_seconds_total{port="time", source="wire"}
-        values: 0+58x5 290x14
-      - series: roce_priority_pause_seconds_total{port="half", source="hw"}
-        values: 0+30x20
-      - series: roce_priority_xoff_frames_total{port="half", source="hw"}
-        values: 0+360000x20
-      - series: roce_priority_pause_frames_total{port="half", source="hw"}
-        values: 0+360000x20
-      - series: roce_port_speed_bytes_per_second{port="half"}
-        values: 12500000000x20
-      - series: roce_priority_xoff_frames_total{port="frames", source="hw"}
-        values: 0+360000x5 1800000x14
-      - series: roce_priority_pause_frames_total{port="frames", source="hw"}
-        values: 0+360000x5 1800000x14
-      - series: roce_port_speed_bytes_per_second{port="frames"}
-        values: 12500000000x20
-      - series: roce_priority_xoff_frames_total{port="released", source="hw"}
-        values: 0+360000x20
-      - series: roce_priority_pause_frames_total{port="released", source="hw"}
-        values: 0+720000x20
-      - series: roce_port_speed_bytes_per_second{port="released"}
-        values: 12500000000x20
+      - series: roce_priority_pause_seconds_total{port="busy", direction="tx"}
+        values: 0+58x20
+      - series: roce_priority_storms_total{port="busy", direction="tx"}
+        values: 4x20
     promql_expr_test:
       - expr: >-
           count by (port) (ALERTS{alertname="RocePauseStorm",
           alertstate="firing"})
         eval_time: 5m
         exp_samples:
-          - {labels: '{port="long"}', value: 1}
-          - {labels: '{port="time"}', value: 1}
-          - {labels: '{port="frames"}', value: 1}
+          - {labels: '{port="origin"}', value: 1}
+          - {labels: '{port="begun"}', value: 1}
+          - {labels: '{port="link"}', value: 1}
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceStormVictim",
+          alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{port="victim"}', value: 1}
+          - {labels: '{port="once"}', value: 1}
+          - {labels: '{port="e810"}', value: 1}
+          - {labels: '{port="a"}', value: 1}
+          - {labels: '{port="b"}', value: 1}
+      - expr: >-
+          count by (job) (ALERTS{alertname="RoceFabricStorm",
+          alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job="long"}', value: 1}
+          - {labels: '{job="wide"}', value: 1}
       - expr: >-
           count by (port) (ALERTS{alertname="RocePauseStorm",
           alertstate="firing"})
         eval_time: 15m
         exp_samples: []
+  - name: links that fall or slow down, but not a spare
+    interval: 1m
+    input_series:
+      - series: roce_port_up{port="used"}
+        values: 1 1 0x20
+      - series: roce_priority_qps{port="used", priority="3"}
+        values: 4 4 0x20
+      - series: roce_port_up{port="idle"}
+        values: 1 1 0x20
+      - series: roce_port_up{port="spare"}
+        values: 0x22
+      - series: roce_port_up{port="seen"}
+        values: 0 1 0 1 0 1 0 1x15
+      - series: roce_port_link_down_events_total{port="counted", source="hw"}
+        values: 7 7 10x20
+      - series: roce_port_link_down_events_total{port="once", source="hw"}
+        values: 7 7 8x20
+      - series: roce_port_speed_bytes_per_second{port="slowed"}
+        values: 50000000000x2 12500000000x19
+      - series: roce_port_speed_bytes_per_second{port="always"}
+        values: 12500000000x22
+      - series: roce_port_crc_errors_total{port="always", source="hw"}
+        values: 0+60x22
+      - series: roce_port_crc_errors_total{port="slowed", source="hw"}
+        values: 0+1x22
+    promql_expr_test:
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceLinkDownInUse",
+          alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{port="used"}', value: 1}
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceLinkDown",
+          alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{port="used"}', value: 1}
+          - {labels: '{port="idle"}', value: 1}
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceLinkFlapping",
+          alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{port="seen"}', value: 1}
+          - {labels: '{port="counted"}', value: 1}
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceLinkSlow",
+          alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{port="slowed"}', value: 1}
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceLinkErrors",
+          alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{port="always"}', value: 1}
+  - name: the odd one out, but not a fleet of two kinds
+    interval: 1m
+    input_series:
+      - series: roce_port_up{port="odd", instance="a"}
+        values: 1x10
+      - series: roce_port_mtu_bytes{port="odd", instance="a"}
+        values: 4200x10
+      - series: roce_port_up{port="odd", instance="b"}
+        values: 1x10
+      - series: roce_port_mtu_bytes{port="odd", instance="b"}
+        values: 4200x10
+      - series: roce_port_up{port="odd", instance="c"}
+        values: 1x10
+      - series: roce_port_mtu_bytes{port="odd", instance="c"}
+        values: 1500x10
+      - series: roce_port_up{port="split", instance="a"}
+        values: 1x10
+      - series: roce_port_mtu_bytes{port="split", instance="a"}
+        values: 4200x10
+      - series: roce_port_up{port="split", instance="b"}
+        values: 1x10
+      - series: roce_port_mtu_bytes{port="split", instance="b"}
+        values: 1500x10
+    promql_expr_test:
+      - expr: >-
+          count by (instance) (ALERTS{alertname="RocePortDiffers",
+          alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{instance="c"}', value: 1}
+  - name: discards where PFC is on, and loss in proportion
+    interval: 1m
+    input_series:
+      - series: roce_priority_discards_total{port="lossless", priority="3"}
+        values: 0+30000x10
+      - series: roce_priority_pfc_enabled{port="lossless", priority="3"}
+        values: 1x10
+      - series: roce_priority_discards_total{port="lossy", priority="0"}
+        values: 0+30000x10
+      - series: roce_priority_pfc_enabled{port="lossy", priority="0"}
+        values: 0x10
+      - series: roce_port_seq_naks_total{port="rare"}
+        values: 0+60x10
+      - series: roce_port_packets_total{port="rare"}
+        values: 0+600000000x10
+      - series: roce_port_seq_naks_total{port="severe"}
+        values: 0+60x10
+      - series: roce_port_packets_total{port="severe"}
+        values: 0+3000x10
+    promql_expr_test:
+      - expr: >-
+          count by (port) (ALERTS{alertname="RocePacketLoss",
+          alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{port="lossless"}', value: 1}
+          - {labels: '{port="severe"}', value: 1}
+      - expr: >-
+          count by (port) (ALERTS{alertname="RoceSevereLoss",
+          alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{port="severe"}', value: 1}
   - name: old errors and a reload are not news
     interval: 1m
     input_series:
@@ -115,7 +259,7 @@ tests:
       - series: roce_port_ack_timeouts_total{port="timeouts", source="hw"}
         values: 0+60x5 300x10
       - series: roce_port_ack_timeouts_total{port="rare", source="hw"}
-        values: 900+1x15
+        values: 900x2 901x2 902x9
     promql_expr_test:
       - expr: >-
           count by (port) (ALERTS{alertname="RocePacketLoss",

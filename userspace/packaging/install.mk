@@ -34,7 +34,8 @@ $(call $1,644,$(PACKAGING)/completion/rocetel, \
 	$(DATADIR)/bash-completion/completions)
 $(call $1,644,uapi/linux/rocetel.h,$(INCLUDEDIR)/linux)
 $(call $1,644,Documentation/netlink/specs/rocetel.yaml \
-	$(addprefix $(PACKAGING)/monitoring/,rules.yml dashboard.json), \
+	$(addprefix $(PACKAGING)/monitoring/,rules.yml dashboard.json \
+		fleet-dashboard.json), \
 	$(DATADIR)/rocetel)
 $(call $1,755,$(PACKAGING)/make-token,$(DATADIR)/rocetel)
 $(call $1,644,$(wildcard Documentation/*.rst),$(DATADIR)/doc/rocetel)
