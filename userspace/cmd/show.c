@@ -26,7 +26,7 @@ static void print_congested(struct listing *listing,
 {
 	struct snapshot now = {};
 
-	input_check(input_present(&now));
+	input_present(&now);
 	troubles = troubles_of(&now);
 	by_priority = false;
 	if (!troubles.count && !shot)

@@ -25,9 +25,9 @@ int input_congested(size_t wanted, row_fn *fn, void *data)
 	struct filter filter;
 	int err;
 
-	err = input_present(&now);
+	input_present(&now);
 	troubles = troubles_of(&now);
-	err = err ?: input_dump(QPS, &with_own_signs, offer_counted, &shares);
+	err = input_dump(QPS, &with_own_signs, offer_counted, &shares);
 
 	for_each_row(prio, &now.rows[PRIORITIES]) {
 		filter = filter_port_of(prio);

@@ -236,16 +236,15 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 	}
 }
 
-int input_present(struct snapshot *shot)
+void input_present(struct snapshot *shot)
 {
 	struct filter recent = {
 		.given = FILTER_LAST, .last_ms = RECENT_SECONDS * 1000,
 	};
-	int err = input_read(shot, REWIND_KINDS | BIT(PRIORITIES), &recent);
 
-	if (!file.since)
+	if (!input_read(shot, REWIND_KINDS | BIT(PRIORITIES), &recent) &&
+	    !file.since)
 		snapshot_rewind(shot, 0);
-	return err;
 }
 
 bool input_next(struct snapshot *shot, unsigned int wanted,

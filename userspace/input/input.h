@@ -51,8 +51,10 @@ int input_read(struct snapshot *shot, unsigned int wanted,
  */
 void input_span(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter, struct span span);
-/* Ports and priorities, with their rates over the last few seconds. */
-int input_present(struct snapshot *shot);
+/* Ports and priorities, with their rates over the last few seconds. What
+ * cannot be read is left out.
+ */
+void input_present(struct snapshot *shot);
 /* Wait for -i's interval, and read again. False when -c's count is reached. */
 bool input_next(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter);
