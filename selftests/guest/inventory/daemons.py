@@ -9,8 +9,8 @@ import os
 import subprocess
 import tempfile
 
-from lib import (RESULTS, ROOT, batch, cmd, defer, eq, has, load, main,
-                 rocetel, row, spawn, wait_until, write)
+from lib import (RESULTS, ROCETEL, ROOT, batch, cmd, defer, eq, has, load,
+                 main, rocetel, row, spawn, wait_until, write)
 from lib.fabric import Pair
 from lib.netns import add_netns
 
@@ -87,7 +87,7 @@ def test_lldpd():
                  "link set up0 up"])
     defer(cmd, "ip link del up0")
     cmd("ip link set swp7 up", ns="leaf")
-    rocetel("port set dev up0 tap on")
+    cmd(f"{ROCETEL} port set dev up0 tap on")
     write("/run/leaf.conf", "configure system hostname leaf1\n"
           "configure lldp tx-interval 1\n")
     daemon("lldpd", "lldpd", "-d", "-I", "up0")
@@ -95,8 +95,9 @@ def test_lldpd():
            "-O", "/run/leaf.conf", ns="leaf")
     has(wait_until(lambda: row("port show switch leaf1"), "the neighbour",
                    timeout=90, interval=1), netdev="up0", switch_port="swp7")
-    eq(row(rocetel("port show", user=65534, extra_groups=["adm"]),
-           netdev="up0")["switch"], "leaf1")
+    as_service = "setpriv --no-new-privs --reuid 65534 --groups adm,_lldpd"
+    eq(cmd(f"{as_service} {ROCETEL} metrics").stdout.count('switch="leaf1"'),
+       1, "with the groups that the manual names")
 
 
 main()
