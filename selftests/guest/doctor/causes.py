@@ -8,11 +8,13 @@ host/incidents.py has the rules' thresholds, and mlx5/counters.py the counters.
 
 import os
 import re
+import socket
+import struct
 
 from _ask import alarms, doctor
 from lib import (check, cmd, cmd_json, defer, eq, has, load, main, read, row,
                  wait_until)
-from lib.mlx5 import Mlx5, dcb
+from lib.mlx5 import Mlx5
 from lib.module import modprobe
 from lib.polls import counters
 from lib.simnic import SimNic
@@ -26,6 +28,14 @@ def sound(**options):
     nic = Mlx5(**options)
     nic.set_watchdog(100)
     return nic
+
+
+def give_dcbx_to_firmware(nic):
+    """DCB_CMD_SDCBX with a mode of 0, for which dcb has no words."""
+    name = nic.name.encode()
+    body = struct.pack("BBxxHH16sHHI", 0, 23, 20, 1, name, 5, 14, 0)
+    with socket.socket(socket.AF_NETLINK, socket.SOCK_RAW) as sock:
+        sock.send(struct.pack("IHHII", 16 + len(body), 79, 1, 0, 0) + body)
 
 
 def cure(finding):
@@ -49,7 +59,7 @@ def test_odd_ports_are_cured():
         sound(addr="10.77.0.1/24"), sound(pfc=[4], addr="10.77.0.2/24"),
         sound(dscp={}), sound(dscp={26: 5}), sound()]
     cmd(f"ip link set {jumbo.name} mtu 4200")
-    dcb(f"dcbx set dev {other_prio.name}")
+    give_dcbx_to_firmware(other_prio)
     # The firmware now runs DCBX, and refuses this.
     cmd(f"dcb pfc set dev {other_prio.name} prio-pfc all:off 3:on", check=False)
     narrow.control("pcie 3 4")
@@ -63,7 +73,7 @@ def test_odd_ports_are_cured():
         prefix_len=24, gid_index=jumbo.job().gid_index, pci_id="15b3:101d",
         pcie_speed_mts=16000, pcie_width=16, cnp_obey_mask=None,
         firmware=re.search("firmware-version: (.*)", about)[1])
-    has(port(other_prio), host_dcbx=False)
+    has(port(other_prio), host_dcbx=False, pfc_mask=1 << 4)
     has(port(no_table), trust="pcp")
     has(port(narrow), pcie_speed_mts=8000, pcie_width=4, pcie_max_width=16,
         pcie_device=narrow.bus)
