@@ -170,11 +170,9 @@ static void put_cnp_mask(struct nlmsghdr *to, unsigned int id, const char *dev,
 struct row *host_describe(const struct row *port)
 {
 	const char *dev = row_str(port, A(NETDEV));
-	struct nlmsghdr *to = row_begin();
+	struct nlmsghdr *to = row_extend(port);
 	struct row *row;
 
-	memcpy(mnl_nlmsg_put_extra_header(to, port->len), port->attrs,
-	       port->len);
 	if (row_has(port, A(BUS)))
 		put_pcie(to, row_str(port, A(BUS)));
 	/* sysfs shows one namespace, which need not be the caller's. */
