@@ -98,6 +98,27 @@ def test_loss():
     eq(row(findings, id="unseen-qps", severity="info")["netdev"], "devx")
 
 
+def test_loss_of_devx_qps():
+    """What the port's counters miss has not passed."""
+    snapshot = scene("healthy")
+    qp = next(qp for qp in snapshot["qps"] if "dst" in qp)
+
+    def unjudged():
+        findings = ask(snapshot, f"doctor dev {qp['netdev']}")
+        return alarms(findings), {"packet-loss", "qp-stalled"} & {
+            name for finding in findings for name in finding.get("checks", ())}
+
+    eq(unjudged(), ({}, set()))
+    qp.update(devx=True)
+    eq(unjudged(), ({}, {"qp-stalled"}))
+    qp.update(uncounted=True, activity="idle", tx_packets_per_s=0)
+    eq(unjudged(), ({}, {"packet-loss"}))
+    for sign in {"activity": "stalled"}, {"activity": "sending",
+                                          "retrying": True}:
+        qp.update(sign)
+        eq(unjudged()[0], {qp["netdev"]: {"qp-stalled": WARNING}})
+
+
 def test_bond():
     ports = scene("bond")["ports"]
     eq([port.get("master", port["netdev"]) for port in ports], ["bond0"] * 3)

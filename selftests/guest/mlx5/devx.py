@@ -99,6 +99,9 @@ def test_live_state():
     has(row(rows, lqpn=stuck), activity="stalled", tx_packets_per_s=0)
     qp = row(rows, lqpn=failed)
     check(has(qp, state="ERR", activity=None) and "failed_at" in qp, qp)
+    findings = rocetel("doctor for 2", check=False)
+    has(row(findings, id="qp-stalled")["evidence"], stalled_qps=1)
+    check("packet-loss" in row(findings, id="not-judged")["checks"], findings)
 
 
 def test_the_driver_may_come_later():

@@ -51,6 +51,7 @@ static const struct rule_spec {
 	{ "fatal-naks", OWN_ROCE, fatal_naks },
 	{ "receiver-not-ready", COUNTS_ROCE, receiver_not_ready },
 	{ "qp-failed", ANY_PORT, qp_failed },
+	{ "qp-stalled", OWN_ROCE, qp_stalled },
 	{ "connect-failed", ANY_PORT, connect_failed },
 	{ "unseen-qps", OWN_ROCE, unseen_qps },
 	{ "no-rdma", CABLED, no_rdma },
@@ -188,6 +189,13 @@ static bool in_scope(const struct port *port, enum scope scope)
 	}
 }
 
+static bool rests_on_loss(rule_fn *judge)
+{
+	return judge == packet_loss || judge == needless_retransmission ||
+	       judge == fatal_naks || judge == receiver_not_ready ||
+	       judge == qp_failed;
+}
+
 static void report_unjudged(struct rule *rule, const char **reasons)
 {
 	struct finding *finding;
@@ -241,15 +249,19 @@ void apply_rules(const struct snapshot *shot, const struct port *ports,
 		.findings = findings,
 	};
 	bool unjudged = false;
-	size_t i;
+	size_t i, found;
 
 	for_each_row(status, &shot->rows[STATUS])
 		row_value(status, A(PARAMS), A(PARAMS_STORM_MS),
 			  &rule.storm_ms);
 	for (i = 0; i < ARRAY_SIZE(rules); i++) {
 		rule.id = rules[i].id;
-		if (in_scope(port, rules[i].scope))
-			reasons[i] = rules[i].judge(&rule);
+		found = findings->count;
+		if (!in_scope(port, rules[i].scope))
+			continue;
+		reasons[i] = rules[i].judge(&rule);
+		if (findings->count == found && rests_on_loss(rules[i].judge))
+			reasons[i] = reasons[i] ?: loss_uncounted(port);
 		unjudged |= !!reasons[i];
 	}
 	if (port->stale)

@@ -39,6 +39,10 @@ rule_fn pfc_before_ecn, slow_receiver, paused_by_fabric, pause_storm;
 rule_fn packet_loss, wrong_gid, fatal_naks, needless_retransmission, reordering,
 	receiver_not_ready;
 
+/* devx.c: the second says why the port's loss counters miss QPs, or is NULL. */
+rule_fn qp_stalled;
+const char *loss_uncounted(const struct port *port);
+
 /* past.c. For a port of NULL, the short record is the module's. */
 rule_fn qp_failed, connect_failed;
 void date_findings(const struct snapshot *shot, struct findings *findings);

@@ -372,7 +372,7 @@ const char *unseen_qps(const struct rule *rule)
 	finding = report(rule, SEVERITY_INFO, NO_PRIO);
 	cite(finding, &port->all, C(RX_PACKETS), C(TX_PACKETS), C(RX_BYTES),
 	     C(TX_BYTES));
-	say(finding, "RoCE traffic flows, but no QP is visible. DEVX QPs never reach the kernel's RDMA core.");
-	advise(finding, "Port and priority figures still hold. To see the QPs of UCX, run it with UCX_IB_MLX5_DEVX=no.");
+	say(finding, "RoCE traffic flows, but no QP is visible. DEVX QPs that were made before the module was loaded cannot be listed.");
+	advise(finding, "The port counts their pauses, marks and CNPs, but may miss their loss. Load the module at boot, with kprobes on.");
 	return NULL;
 }

@@ -106,7 +106,7 @@ static int doctor(struct args *args)
 	struct filter filter = {}, all = { .given = FILTER_HOST };
 	bool brief = false, npd = false;
 	struct snapshot shot = {};
-	struct span span = {};
+	struct span span = { .pacing = { DEFAULT_SECONDS, false, qp_is_devx } };
 	int status;
 
 	for (char **word = args->next; *word; word++)
