@@ -4,7 +4,8 @@ sources := $(filter-out %/rocetel_mlx5.c, \
 	     $(wildcard $(addprefix $(src)/kmod/,*.c */*.c */*/*.c)))
 
 ccflags-y := -I$(src)/kmod -I$(src)/uapi -I$(obj) \
-	     -D'pr_fmt(fmt)="rocetel: " fmt'
+	     -D'pr_fmt(fmt)="rocetel: " fmt' \
+	     -std=gnu11
 
 # The packet tap needs netfilter's hooks. ROCETEL_TAP=n leaves it out anyway.
 ROCETEL_TAP ?= $(and $(CONFIG_NETFILTER_INGRESS),$(CONFIG_NETFILTER_EGRESS))
@@ -36,10 +37,10 @@ endif
 # This small module is the only one that links to mlx5_core.
 obj-m += $(if $(wildcard $(src)/kmod/compat/rocetel_mlx5.c),rocetel_mlx5.o)
 rocetel_mlx5-y := kmod/compat/rocetel_mlx5.o
-CFLAGS_kmod/compat/rocetel_mlx5.o := \
-	-DHAVE_MLX5_CMD_DO=$(shell grep -cw mlx5_cmd_do $(rdma-symvers))
 
-# Compile each PROBE_ section of compat.h, and define HAVE_ for those that pass.
+# Define HAVE_ for each section of features.h that compiles, and for each of
+# these functions that the RDMA stack exports.
+rdma-exports := rdma_restrack_begin_del ib_create_qp_user mlx5_cmd_do
 quiet_cmd_features = PROBE   $@
       cmd_features = \
 	for f in $$(sed -n 's/.*defined(PROBE_\(.*\))/\1/p' $<); do \
@@ -48,12 +49,14 @@ quiet_cmd_features = PROBE   $@
 			-DPROBE_$$f -fsyntax-only -x c $< 2>/dev/null; \
 		then echo "$(pound)define HAVE_$$f"; fi; \
 	done >$@; \
-	if grep -qw rdma_restrack_begin_del $(rdma-symvers); \
-	then echo "$(pound)define HAVE_RESTRACK_BEGIN_DEL" >>$@; fi
+	for f in $(rdma-exports); do \
+		if grep -qw $$f $(rdma-symvers); \
+		then echo "$(pound)define HAVE_$$(echo $$f | tr a-z A-Z)"; fi; \
+	done >>$@
 
-$(obj)/rocetel_features.h: $(src)/kmod/compat/compat.h FORCE
+$(obj)/rocetel_features.h: $(src)/kmod/compat/features.h FORCE
 	$(call if_changed,features)
 
-$(addprefix $(obj)/,$(rocetel-y)): $(obj)/rocetel_features.h
+$(addprefix $(obj)/,$(rocetel-y) $(rocetel_mlx5-y)): $(obj)/rocetel_features.h
 targets += rocetel_features.h
 clean-files += rocetel_features.h

@@ -627,7 +627,11 @@
 	  "Whether the QP is getting its work done.") \
 	X(ROCETEL_A_RETRYING, "retrying", \
 	  FLAG, NONE, 0, \
-	  "The QP went back to send again, or its retry state changed.")
+	  "The QP went back to send again, or its retry state changed.") \
+	X(ROCETEL_A_LACKS, "lacks", \
+	  STRING, NONE, 1, \
+	  "What this build of the module cannot do: tap, devx, " \
+	  "mlx5-registers or link-statistics.")
 
 #define ROCETEL_COUNTERS_ATTRS(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS, "rx_packets", \

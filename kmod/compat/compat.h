@@ -1,39 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every difference between kernels.
- *
- * Distributions backport, so versions say little. Kbuild compiles each PROBE_
- * section by itself, and defines HAVE_ for those that the kernel accepts.
- */
+/* Differences between kernels, as features.h finds them. */
 #ifndef ROCETEL_COMPAT_H
 #define ROCETEL_COMPAT_H
 
-#include <linux/ethtool.h>
-#include <linux/hrtimer.h>
-#include <net/genetlink.h>
-
-#if defined(PROBE_NLA_UINT)
-static_assert(NLA_UINT);
-#elif defined(PROBE_GENL_INFO_DUMP)
-typeof(genl_info_dump) *probe;
-#elif defined(PROBE_HRTIMER_SETUP)
-typeof(hrtimer_setup) *probe;
-#elif defined(PROBE_LINK_EXT_STATS)
-static_assert(sizeof(struct ethtool_link_ext_stats));
-#elif defined(PROBE_FEC_HIST)
-static_assert(sizeof(struct ethtool_fec_hist));
-#elif defined(PROBE_PAUSE_STORM_EVENTS)
-static_assert(offsetof(struct ethtool_pause_stats, tx_pause_storm_events));
-#elif defined(PROBE_NETDEV_LOCK_H)
-#include <net/netdev_lock.h>
-#else
-
 #include <linux/cgroup.h>
+#include <linux/hrtimer.h>
 #include <linux/netdevice.h>
 #include <linux/pci.h>
 #include <net/dcbnl.h>
+#include <net/genetlink.h>
 
 #include "rocetel_features.h"
 
+#ifndef HAVE_MINIMUM
+#error "rocetel needs Linux 5.10 or later"
+#endif
 #ifndef CONFIG_64BIT
 #error "rocetel reads 64-bit counters without locks, so needs a 64-bit kernel"
 #endif
@@ -44,7 +25,7 @@ static_assert(offsetof(struct ethtool_pause_stats, tx_pause_storm_events));
 /* ethtool can hold the instance lock for minutes without RTNL, as when it
  * flashes firmware. To wait for it would be to hold RTNL for as long.
  */
-#ifdef HAVE_NETDEV_LOCK_H
+#ifdef HAVE_NETDEV_OPS_LOCK
 #include <net/netdev_lock.h>
 
 static inline bool rocetel_netdev_trylock_ops(struct net_device *dev)
@@ -62,46 +43,20 @@ static inline void netdev_unlock_ops(struct net_device *dev)
 }
 #endif
 
-static inline u64 rocetel_link_down_events(struct net_device *dev)
-{
-#ifdef HAVE_LINK_EXT_STATS
-	struct ethtool_link_ext_stats stats = { ETHTOOL_STAT_NOT_SET };
+/* ethtool.c. What a driver or a kernel lacks is ETHTOOL_STAT_NOT_SET. */
+struct rocetel_link_counts {
+	u64 crc_errors;
+	u64 symbol_errors;
+	u64 link_downs;
+	u64 corrected_bits;
+	u64 uncorrectable_blocks;
+};
 
-	if (dev->ethtool_ops->get_link_ext_stats)
-		dev->ethtool_ops->get_link_ext_stats(dev, &stats);
-	return stats.link_down_events;
-#else
-	return ETHTOOL_STAT_NOT_SET;
-#endif
-}
-
-static inline void rocetel_get_fec_stats(struct net_device *dev,
-					 struct ethtool_fec_stats *stats)
-{
-#ifdef HAVE_FEC_HIST
-	struct ethtool_fec_hist *hist = kzalloc(sizeof(*hist), GFP_KERNEL);
-
-	if (hist)
-		dev->ethtool_ops->get_fec_stats(dev, stats, hist);
-	kfree(hist);
-#else
-	dev->ethtool_ops->get_fec_stats(dev, stats);
-#endif
-}
-
-/* Asks the driver, and returns its count of storms. */
-static inline u64 rocetel_get_pause_stats(struct net_device *dev,
-					  struct ethtool_pause_stats *stats)
-{
-#ifdef HAVE_PAUSE_STORM_EVENTS
-	stats->tx_pause_storm_events = ETHTOOL_STAT_NOT_SET;
-	dev->ethtool_ops->get_pause_stats(dev, stats);
-	return stats->tx_pause_storm_events;
-#else
-	dev->ethtool_ops->get_pause_stats(dev, stats);
-	return ETHTOOL_STAT_NOT_SET;
-#endif
-}
+u64 rocetel_get_pause_stats(struct net_device *dev,
+			    struct ethtool_pause_stats *stats);
+void rocetel_get_link_counts(struct net_device *dev, bool with_fec,
+			     struct rocetel_link_counts *counts);
+u32 rocetel_link_mode_mbps(unsigned int mode);
 
 /* Keeps a variable from being zeroed on each call. */
 #ifndef __uninitialized
@@ -111,6 +66,20 @@ static inline u64 rocetel_get_pause_stats(struct net_device *dev,
 #ifndef HAVE_NLA_UINT
 #define NLA_UINT NLA_BINARY
 #endif
+
+#ifndef HAVE_NLA_STRSCPY
+#define nla_strscpy nla_strlcpy
+#endif
+
+/* Unlike a namespace's number, it is not given to a later one. */
+static inline u64 rocetel_net_cookie(const struct net *net)
+{
+#ifdef HAVE_NET_COOKIE
+	return net->net_cookie;
+#else
+	return (u64)net->hash_mix << 32 | net->ns.inum;
+#endif
+}
 
 static inline struct nlattr **rocetel_dump_attrs(struct netlink_callback *cb)
 {
@@ -136,7 +105,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* Whether a tracker reference holds off the driver's destroy_qp. */
-#ifdef HAVE_RESTRACK_BEGIN_DEL
+#ifdef HAVE_RDMA_RESTRACK_BEGIN_DEL
 #define ROCETEL_QUERY_IS_SAFE true
 #else
 #define ROCETEL_QUERY_IS_SAFE false
@@ -222,5 +191,24 @@ static inline const struct device *rocetel_card_of(struct device *function)
 #define ROCETEL_DRIVER_MANA	20
 #define ROCETEL_DRIVER_IONIC	21
 
+static const char *const rocetel_kernel_lacks[] __maybe_unused = {
+#ifndef HAVE_MLX5_CMD_DO
+	"devx",
 #endif
+#ifndef HAVE_MLX5_REGISTERS
+	"mlx5-registers",
+#endif
+#ifndef HAVE_ETH_STATS
+	"link-statistics",
+#endif
+	NULL
+};
+
+/* Drivers had rules of their own before the core had one. */
+#ifdef HAVE_COMMON_SPORT
+#define ROCETEL_COMMON_SPORT	rdma_get_udp_sport
+#else
+#define ROCETEL_COMMON_SPORT	NULL
+#endif
+
 #endif

@@ -13,6 +13,11 @@
 
 /* rdma.c */
 struct net_device *rocetel_ib_netdev(struct ib_device *ibdev, u32 port);
+bool rocetel_ib_has_stats(const struct ib_device *ibdev, u32 port);
+struct rdma_hw_stats *rocetel_ib_alloc_stats(struct ib_device *ibdev, u32 port);
+void rocetel_ib_free_stats(struct rdma_hw_stats *stats);
+const char *rocetel_ib_stat_name(const struct rdma_hw_stats *stats, int index);
+u64 rocetel_ib_stat(const struct rdma_hw_stats *stats, int index);
 int rocetel_ib_read_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats,
 			  u32 port);
 const struct rdma_hw_stats *rocetel_ib_freed_sets(struct ib_device *ibdev,
@@ -83,6 +88,7 @@ struct rocetel_probe_ops {
 
 int rocetel_probes_register(const struct rocetel_probe_ops *ops);
 void rocetel_probes_unregister(void);
+bool rocetel_may_be_in_modify(const struct ib_qp *ibqp);
 bool rocetel_probes_work(unsigned long *missed);
 
 #endif

@@ -8,6 +8,7 @@
 #include "compat/compat.h"
 #include "compat/mlx5.h"
 
+#ifdef HAVE_MLX5_REGISTERS
 static int is_ethernet_part(struct device *child, void *found)
 {
 	if (!str_has_prefix(dev_name(child), "mlx5_core.eth."))
@@ -76,3 +77,19 @@ void rocetel_mlx5_unlock(struct rocetel_mlx5 *nic)
 {
 	devl_unlock(priv_to_devlink(nic->mdev));
 }
+#else
+/* Without the devlink lock, nothing keeps the command interface up. */
+int rocetel_mlx5_find(struct rocetel_mlx5 *nic, struct net_device *dev)
+{
+	return -EOPNOTSUPP;
+}
+
+bool rocetel_mlx5_trylock(struct rocetel_mlx5 *nic)
+{
+	return false;
+}
+
+void rocetel_mlx5_unlock(struct rocetel_mlx5 *nic)
+{
+}
+#endif

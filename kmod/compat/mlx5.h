@@ -9,7 +9,9 @@
 /* Valid for as long as the netdev is held. Call only while locked. */
 struct rocetel_mlx5 {
 	struct mlx5_core_dev *mdev;
-	typeof(mlx5_access_reg) *access_reg;
+	int (*access_reg)(struct mlx5_core_dev *mdev, void *in, int in_size,
+			  void *out, int out_size, u16 id, int arg, int write,
+			  bool verbose);
 	typeof(mlx5_core_query_vport_counter) *query_traffic;
 };
 

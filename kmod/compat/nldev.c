@@ -6,6 +6,7 @@
 #include <net/sock.h>
 #include <rdma/rdma_netlink.h>
 
+#include "compat/compat.h"
 #include "compat/internals.h"
 
 #define REPLY_SIZE	8192
@@ -13,7 +14,7 @@
 #define ENTRY_NAME	RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME
 #define ENTRY_VALUE	RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE
 
-struct request {
+struct stat_request {
 	struct nlmsghdr header;
 	struct nlattr device_attr;
 	u32 device;
@@ -22,7 +23,7 @@ struct request {
 };
 
 /* The core answers within the send, so the receive never has to wait. */
-static int exchange(struct net *net, struct request *request, void *reply)
+static int exchange(struct net *net, struct stat_request *request, void *reply)
 {
 	struct kvec out = { request, sizeof(*request) };
 	struct kvec in = { reply, REPLY_SIZE };
@@ -79,7 +80,7 @@ static int parse(const struct nlmsghdr *reply, int len, rocetel_stat_fn *fn,
 int rocetel_nldev_stats(struct ib_device *ibdev, u32 port, rocetel_stat_fn *fn,
 			void *arg)
 {
-	struct request request = {
+	struct stat_request request = {
 		.header.nlmsg_len = sizeof(request),
 		.header.nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV,
 						      RDMA_NLDEV_CMD_STAT_GET),

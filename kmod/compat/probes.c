@@ -31,11 +31,22 @@ static atomic_t *modifies_of(const struct ib_qp *ibqp)
 	return &modifies[hash_ptr(ibqp, ilog2(ARRAY_SIZE(modifies)))];
 }
 
-static bool is_in_restrack(const struct ib_qp *ibqp)
+/* Its driver may have made a change that has not been reported yet. */
+bool rocetel_may_be_in_modify(const struct ib_qp *ibqp)
 {
-	return ibqp->res.valid && !ibqp->res.no_track;
+	return atomic_read(modifies_of(ibqp));
 }
 
+static bool is_in_restrack(const struct ib_qp *ibqp)
+{
+#ifdef HAVE_IB_CREATE_QP_USER
+	return ibqp->res.valid && !ibqp->res.no_track;
+#else
+	return ibqp->res.valid;
+#endif
+}
+
+#ifdef HAVE_IB_CREATE_QP_USER
 static int create_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	((struct call *)ri->data)->stamp = ops->stamp();
@@ -50,6 +61,27 @@ static int create_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 		ops->created(ibqp->real_qp, ((struct call *)ri->data)->stamp);
 	return 0;
 }
+#else
+/* The core makes QPs in an inline function, so watch it add them. */
+static int create_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct rdma_restrack_entry *res = (void *)rocetel_probe_arg(regs, 0);
+	struct call *call = (struct call *)ri->data;
+
+	call->ibqp = container_of(res, struct ib_qp, res);
+	call->stamp = ops->stamp();
+	return res->type != RDMA_RESTRACK_QP;
+}
+
+static int create_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct call *call = (struct call *)ri->data;
+
+	if (is_in_restrack(call->ibqp))
+		ops->created(call->ibqp, call->stamp);
+	return 0;
+}
+#endif
 
 static int modify_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
@@ -90,15 +122,18 @@ static int event_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 }
 
 /* Soft-RoCE raises no event, but calls one function for every error state. That
- * is no failure within a modify. The core has each driver's QP begin with its
- * own.
+ * is no failure within a modify. Where the core allocates QPs, each driver's
+ * begins with the core's.
  */
 static int rxe_error_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	struct call *call = (struct call *)ri->data;
 
 	call->ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
-	return atomic_read(modifies_of(call->ibqp));
+#ifndef HAVE_CORE_ALLOCATES_QPS
+	return 1;
+#endif
+	return rocetel_may_be_in_modify(call->ibqp);
 }
 
 static int rxe_error_return(struct kretprobe_instance *ri, struct pt_regs *regs)
@@ -160,8 +195,12 @@ static struct kretprobe probes[] = {
 	PROBE("ib_modify_qp", modify_entry, modify_return, MAX_CALLERS),
 	PROBE("ib_modify_qp_with_udata", modify_entry, modify_return,
 	      MAX_CALLERS),
+#ifdef HAVE_IB_CREATE_QP_USER
 	PROBE("ib_create_qp_user", create_entry, create_return, MAX_CALLERS),
 	PROBE("ib_create_qp_kernel", create_entry, create_return, MAX_CALLERS),
+#else
+	PROBE("rdma_restrack_add", create_entry, create_return, MAX_CALLERS),
+#endif
 	PROBE("rdma_counter_bind_qpn", NULL, bind_return, 16),
 	PROBE("rdma_counter_bind_qpn_alloc", NULL, bind_return, 16),
 	PROBE("rdma_counter_unbind_qpn", NULL, bind_return, 16),

@@ -2,6 +2,7 @@
 /* Calls and fields of RDMA drivers that only the core is meant to use. */
 #include <linux/netdevice.h>
 
+#include "compat/compat.h"
 #include "compat/internals.h"
 
 /* Returns a held netdev. Not every kernel exports ib_device_get_netdev(). */
@@ -24,6 +25,63 @@ struct net_device *rocetel_ib_netdev(struct ib_device *ibdev, u32 port)
 		return NULL;
 	}
 	return dev;
+}
+
+/* Port 0 stands for the device, as it does for get_hw_stats. */
+bool rocetel_ib_has_stats(const struct ib_device *ibdev, u32 port)
+{
+	const struct ib_device_ops *ops = &ibdev->ops;
+
+#ifdef HAVE_PORT_STATS_OP
+	return ops->get_hw_stats && (port ? !!ops->alloc_hw_port_stats :
+					    !!ops->alloc_hw_device_stats);
+#else
+	return ops->get_hw_stats && port && ops->alloc_hw_stats;
+#endif
+}
+
+struct rdma_hw_stats *rocetel_ib_alloc_stats(struct ib_device *ibdev, u32 port)
+{
+	struct rdma_hw_stats *stats;
+
+#ifdef HAVE_PORT_STATS_OP
+	stats = port ? ibdev->ops.alloc_hw_port_stats(ibdev, port) :
+		       ibdev->ops.alloc_hw_device_stats(ibdev);
+#else
+	stats = ibdev->ops.alloc_hw_stats(ibdev, port);
+#endif
+	/* Older cores do this only for their own. */
+	if (stats)
+		mutex_init(&stats->lock);
+	return stats;
+}
+
+void rocetel_ib_free_stats(struct rdma_hw_stats *stats)
+{
+#ifdef HAVE_STAT_DESCS
+	rdma_free_hw_stats_struct(stats);
+#else
+	kfree(stats);
+#endif
+}
+
+const char *rocetel_ib_stat_name(const struct rdma_hw_stats *stats, int index)
+{
+#ifdef HAVE_STAT_DESCS
+	return stats->descs[index].name;
+#else
+	return stats->names[index];
+#endif
+}
+
+/* A counter that is off reads as all ones. */
+u64 rocetel_ib_stat(const struct rdma_hw_stats *stats, int index)
+{
+#ifdef HAVE_STAT_DESCS
+	if (test_bit(index, stats->is_disabled))
+		return U64_MAX;
+#endif
+	return stats->value[index];
 }
 
 /* Reads into the caller's own @stats, without the core's lock: the core would
@@ -50,7 +108,7 @@ const struct rdma_hw_stats *rocetel_ib_freed_sets(struct ib_device *ibdev,
 }
 
 /* The core exports no read of one set. Returns how many QPs it has, 0 if it is
- * going, or a negative errno. A counter that is off reads as all ones.
+ * going, or a negative errno.
  */
 int rocetel_ib_read_set(struct rdma_counter *counter, u64 *values)
 {
@@ -67,8 +125,7 @@ int rocetel_ib_read_set(struct rdma_counter *counter, u64 *values)
 	/* ionic returns a count. */
 	err = min(err, 0);
 	for (i = 0; members && !err && i < stats->num_counters; i++)
-		values[i] = test_bit(i, stats->is_disabled) ? U64_MAX :
-							      stats->value[i];
+		values[i] = rocetel_ib_stat(stats, i);
 	mutex_unlock(&counter->lock);
 	return err ?: members;
 }

@@ -20,17 +20,19 @@ static inline struct rocetel_entry *rocetel_entry(const struct rb_node *node)
 			     node);
 }
 
-static inline bool rocetel_entry_less(struct rb_node *a,
-				      const struct rb_node *b)
-{
-	return rocetel_entry(a)->id < rocetel_entry(b)->id;
-}
-
 static inline void rocetel_index_add(struct rb_root *index,
 				     struct rocetel_entry *entry, u64 id)
 {
+	struct rb_node **link = &index->rb_node, *parent = NULL;
+
 	entry->id = id;
-	rb_add(&entry->node, index, rocetel_entry_less);
+	while (*link) {
+		parent = *link;
+		link = id < rocetel_entry(parent)->id ? &parent->rb_left :
+							&parent->rb_right;
+	}
+	rb_link_node(&entry->node, parent, link);
+	rb_insert_color(&entry->node, index);
 }
 
 /* The first entry whose id is at least @id. */

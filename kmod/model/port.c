@@ -2,6 +2,7 @@
 #include <linux/pci.h>
 #include <linux/rtnetlink.h>
 
+#include "compat/compat.h"
 #include "model/link.h"
 #include "model/status.h"
 
@@ -82,6 +83,7 @@ static bool port_copy(struct rocetel_port *port)
 {
 	struct net_device *dev = port->dev, *master = NULL;
 	bool up = netif_running(dev) && netif_carrier_ok(dev), changed;
+	u64 cookie = rocetel_net_cookie(dev_net(dev));
 
 	ASSERT_RTNL();
 	if (netif_is_bond_slave(dev))
@@ -92,9 +94,9 @@ static bool port_copy(struct rocetel_port *port)
 	strscpy(port->master, master ? master->name : "", IFNAMSIZ);
 	port->keys.ifindex = dev->ifindex;
 	WRITE_ONCE(port->keys.netns, dev_net(dev)->ns.inum);
-	if (port->keys.net_cookie != dev_net(dev)->net_cookie)
+	if (port->keys.net_cookie != cookie)
 		WRITE_ONCE(port->tenant_since, ktime_get_ns());
-	WRITE_ONCE(port->keys.net_cookie, dev_net(dev)->net_cookie);
+	WRITE_ONCE(port->keys.net_cookie, cookie);
 	changed = port->config.up != up;
 	port->config.up = up;
 	spin_unlock_irq(&port->lock);
@@ -276,7 +278,7 @@ void rocetel_port_ask(struct rocetel_port *port, u32 period_ms, u32 duration_ms)
 	rcu_read_lock();
 	n = port_pollers(port, pollers);
 	/* A device that has never been read may be in quarantine. */
-	if (!READ_ONCE(port->has_counters))
+	if (!n || pollers[0] != &port->poller)
 		pollers[n++] = &port->poller;
 	while (n--)
 		rocetel_poller_ask(pollers[n], period_ms, duration_ms);

@@ -90,16 +90,21 @@ static const struct nlattr *find(const struct sk_buff *row, int type)
 	return nla_find((struct nlattr *)row->data, row->len, type);
 }
 
+/* Names can hold anything, and must stay one word. */
+static void show_word(struct seq_file *m, const u8 *text)
+{
+	for (; *text; text++)
+		seq_printf(m, *text > ' ' && *text < 0x7f && *text != '\\' ?
+			      "%c" : "\\%03o", *text);
+}
+
 static void show_value(struct seq_file *m, const struct nlattr *attr)
 {
 	const struct field *field = &fields[nla_type(attr)];
 	time64_t seconds;
 
 	if (field->type == STRING) {
-		/* Names can hold anything, and must stay one word. */
-		seq_escape_str(m, nla_data(attr),
-			       ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND,
-			       " \\");
+		show_word(m, nla_data(attr));
 	} else if (field->type == BINARY && nla_len(attr) == sizeof(__be32)) {
 		seq_printf(m, "%pI4", nla_data(attr));
 	} else if (field->type == BINARY) {

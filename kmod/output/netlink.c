@@ -360,44 +360,29 @@ static bool is_listening(void)
 	       genl_has_listeners(&family, &init_net, GROUP_ADMIN);
 }
 
-static bool has_port(const struct net *net)
-{
-	struct rocetel_port *port;
-	unsigned long id;
-
-	xa_for_each(&rocetel_ports, id, port)
-		if (READ_ONCE(port->keys.net_cookie) == net->net_cookie)
-			return true;
-	return false;
-}
-
 /* Returns the group that @net hears the event in, or -1. */
-static int group_for(const struct rocetel_notice *notice, const struct net *net)
+static int group_for(const struct rocetel_notice *notice, const struct net *net,
+		     bool own)
 {
-	bool own = notice->keys.net_cookie == net->net_cookie;
-	bool host = net_eq(net, &init_net);
-
-	if (notice->type == ROCETEL_EVENT_EVENTS_LOST)
-		own = host || has_port(net);
 	if (!notice->qp && !notice->of_qps && own)
 		return GROUP_PORTS;
 	/* Root of a user namespace can join the group in its own network. */
-	if (host || (own && net->user_ns == &init_user_ns))
-		return GROUP_ADMIN;
-	return -1;
+	return net->user_ns == &init_user_ns ? GROUP_ADMIN : -1;
 }
 
 static void send_to(const struct rocetel_notice *notice, struct net *net,
-		    int group)
+		    bool own)
 {
+	int group = group_for(notice, net, own);
 	struct rocetel_message msg = {
-		.skb = genlmsg_new(GENLMSG_DEFAULT_SIZE,
-				   GFP_ATOMIC | __GFP_NOWARN),
 		.netns = net->ns.inum,
 		.pid_ns = net_eq(net, &init_net) ? &init_pid_ns : NULL,
 	};
 	void *header = NULL;
 
+	if (group < 0)
+		return;
+	msg.skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_ATOMIC | __GFP_NOWARN);
 	if (msg.skb)
 		header = genlmsg_put(msg.skb, 0, 0, &family, 0,
 				     ROCETEL_CMD_EVENT_NTF);
@@ -413,17 +398,55 @@ static void send_to(const struct rocetel_notice *notice, struct net *net,
 	genlmsg_multicast_netns(&family, net, msg.skb, 0, group, GFP_ATOMIC);
 }
 
+static bool is_first_in_namespace(const struct rocetel_port *port)
+{
+	struct rocetel_port *other;
+	unsigned long id;
+
+	xa_for_each(&rocetel_ports, id, other)
+		if (READ_ONCE(other->keys.netns) == READ_ONCE(port->keys.netns))
+			break;
+	return other == port;
+}
+
+/* Any user can make namespaces by the thousand, so they are not all visited. */
+static void send_to_tenants(const struct rocetel_notice *notice)
+{
+	bool to_all = notice->type == ROCETEL_EVENT_EVENTS_LOST;
+	struct rocetel_port *port;
+	struct net_device *dev;
+	struct net *net;
+	unsigned long id;
+
+	if (!to_all) {
+		for_each_net_rcu(net) {
+			if (rocetel_net_cookie(net) != notice->keys.net_cookie)
+				continue;
+			send_to(notice, net, true);
+			break;
+		}
+		return;
+	}
+	xa_for_each(&rocetel_ports, id, port) {
+		if (READ_ONCE(port->keys.netns) == init_net.ns.inum ||
+		    !is_first_in_namespace(port))
+			continue;
+		dev = rocetel_port_get_netdev(port);
+		if (dev)
+			send_to(notice, dev_net(dev), true);
+		dev_put(dev);
+	}
+}
+
 static void send_event(const struct rocetel_notice *notice)
 {
-	struct net *net;
-	int group;
+	bool own = !notice->keys.net_cookie ||
+		   notice->keys.net_cookie == rocetel_net_cookie(&init_net);
 
 	rcu_read_lock();
-	for_each_net_rcu(net) {
-		group = group_for(notice, net);
-		if (group >= 0)
-			send_to(notice, net, group);
-	}
+	send_to(notice, &init_net, own);
+	if (!own || notice->type == ROCETEL_EVENT_EVENTS_LOST)
+		send_to_tenants(notice);
 	rcu_read_unlock();
 }
 

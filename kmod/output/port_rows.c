@@ -430,6 +430,9 @@ void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
 		ROCETEL_QP_DISCOVERY_PROBES : ROCETEL_QP_DISCOVERY_WALK);
 	put_u32(msg, A(QUERY_SAFE), ROCETEL_QUERY_IS_SAFE);
 	rocetel_put_text(msg, A(EXCLUDE), exclude);
+	rocetel_put_text(msg, A(LACKS), rocetel_tap ? NULL : "tap");
+	for (i = 0; rocetel_kernel_lacks[i]; i++)
+		rocetel_put_text(msg, A(LACKS), rocetel_kernel_lacks[i]);
 	put_u32(msg, A(CONFINED), msg->netns != init_net.ns.inum);
 
 	nest = nest_start(msg, A(USAGE));

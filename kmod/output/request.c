@@ -84,7 +84,8 @@ static int take_namespace(const struct rocetel_request *request,
 	query->privileged = netlink_capable(request->skb, CAP_NET_ADMIN);
 	sees_all = query->privileged && net_eq(net, &init_net);
 	query->own_netns = net->ns.inum;
-	query->confined_to = net_eq(net, &init_net) ? 0 : net->net_cookie;
+	query->confined_to = net_eq(net, &init_net) ? 0 :
+						     rocetel_net_cookie(net);
 	if (asked && asked != query->own_netns && !sees_all) {
 		NL_SET_ERR_MSG_ATTR(request->extack,
 				    rocetel_request_attr(request, A(NETNS)),

@@ -222,7 +222,7 @@ def built_against(variables=""):
 
 def test_ofed():
     source.sh("mkdir -p /root/tiny/kmod/compat; cd /root/tiny; "
-              "cp ../clone/Kbuild .; touch kmod/compat/compat.h")
+              "cp ../clone/Kbuild .; touch kmod/compat/features.h")
     write(source / "root/tiny/kmod/main.c", """
         #include <linux/module.h>
         #include <rdma/ib_verbs.h>

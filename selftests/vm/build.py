@@ -15,13 +15,16 @@ from lib import env
 
 ROOT = Path(env.ROOT)
 KERNELS = ["6.1", "6.12", "racy", "sanitizer"]
+# It gets the product alone, and only the cases that name it.
+OLDEST_KERNEL = "5.10"
+ALL_KERNELS = [*KERNELS, OLDEST_KERNEL]
 USUAL_KERNEL = "6.12"
 NO_BTF = ["PAHOLE=none", "CONFIG_PAHOLE_VERSION=0",
           "CONFIG_DEBUG_INFO_BTF_MODULES="]
 # Tests and lint share one build.
 STRICT = ["W=1", "KCFLAGS=-Werror"]
 
-_fetchers = ThreadPoolExecutor(len(KERNELS) + 1)
+_fetchers = ThreadPoolExecutor(len(ALL_KERNELS) + 1)
 
 
 class BuildError(Exception):
@@ -82,6 +85,8 @@ def _module_sources() -> dict[Path, list[Path]]:
     folders = {ROOT: product} if (ROOT / "Kbuild").exists() else {}
     for kbuild in sorted(ROOT.glob("selftests/*/Kbuild")):
         folders[kbuild.parent] = _sources(kbuild.parent)
+        if "/kmod" in kbuild.read_text():
+            folders[kbuild.parent] += product
     return folders
 
 
@@ -109,6 +114,8 @@ def modules(kernel: str, *flags: str) -> str:
     with locked(tree.name):
         _drop_dead_links(tree)
         for folder, sources in _module_sources().items():
+            if kernel == OLDEST_KERNEL and folder != ROOT:
+                continue
             for source in sources:
                 link = tree / source.relative_to(ROOT)
                 link.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lib import env
 
-from .build import KERNELS, ROOT, USUAL_KERNEL
+from .build import ALL_KERNELS, KERNELS, ROOT, USUAL_KERNEL
 from .guest import Machine
 
 TESTS = ROOT / "selftests"
@@ -89,10 +89,11 @@ class Test:
     def possible_kernels(self, case: str) -> list[str]:
         if self.on_host:
             return ["host"]
-        kernels = KERNELS + ["here"]
-        for allowed in self._conditions("only", case, KERNELS, "kernel"):
-            kernels = [kernel for kernel in allowed if kernel in kernels]
-        return kernels
+        only = list(self._conditions("only", case, ALL_KERNELS, "kernel"))
+        if not only:
+            return KERNELS + ["here"]
+        return [kernel for kernel in only[-1]
+                if all(kernel in allowed for allowed in only)]
 
     def usual_kernels(self, case: str) -> list[str]:
         """One kernel, and then those that "also" names."""

@@ -3,7 +3,7 @@
 # Put a guest kernel in the cache, unless it is there, and print its folder.
 # The folder holds vmlinuz, build/ (for KDIR) and lib/modules/.
 #
-# Usage: kernel.sh 6.1 | 6.12 | racy | sanitizer | tools
+# Usage: kernel.sh 5.10 | 6.1 | 6.12 | racy | sanitizer | tools
 #   racy   the oldest 6.1 we test, which has the QP destroy race
 #   tools  not a kernel: checkpatch and ynl, from the 6.12 source
 set -euo pipefail
@@ -17,7 +17,8 @@ say() {
 }
 
 depends() {
-	apt-cache depends "$1" | awk -v re="$2" '$2 ~ re { print $2; exit }'
+	apt-cache "${apt_options[@]}" depends "$1" |
+		awk -v re="$2" '$2 ~ re { print $2; exit }'
 }
 
 # Unpack, never install: a headers package would put its kernel in /boot.
@@ -66,25 +67,32 @@ racy() {
 	fi
 }
 
-# Reach a newer suite through private lists, leaving the machine's alone.
-use_backports() {
+# Reach another suite through private lists, leaving the machine's alone.
+use_suite() {
 	local mirror keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 	# shellcheck disable=SC2016
 	mirror=$(apt-get indextargets --format '$(REPO_URI)' \
 		'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
 	mkdir -p apt/lists/partial
-	echo "deb [signed-by=$keyring] $mirror trixie-backports main" \
-		>apt/sources.list
+	echo "deb [signed-by=$keyring] $mirror $1 main" >apt/sources.list
 	apt_options=(-o "Dir::Etc::sourcelist=$dir/apt/sources.list"
 		-o Dir::Etc::sourceparts=- -o "Dir::Cache=$dir/apt"
 		-o "Dir::State::lists=$dir/apt/lists")
 	apt-get "${apt_options[@]}" -qq update 2>download.log
 }
 
+# Its own compiler is not in this release, and the usual one will do.
+oldest() {
+	use_suite bullseye
+	stock "$(current linux-image-amd64)"
+	sed -i 's/gcc-10/gcc/' build/.kernelvariables
+	rm -r apt
+}
+
 sanitizer() {
 	say "building Linux 7.3 with sanitizers: 20 minutes on two cores"
-	use_backports
+	use_suite trixie-backports
 	unpack linux-source-7.3
 	mkdir build
 	tar -C build --strip-components=1 -xf usr/src/linux-source-7.3.tar.xz
@@ -114,10 +122,10 @@ name=${1:?name a kernel}
 dir=$cache/$name
 apt_options=()
 case $name in
-6.1 | 6.12 | racy | tools) stamp=$name ;;
+5.10 | 6.1 | 6.12 | racy | tools) stamp=$name ;;
 sanitizer) stamp=$(grep CONFIG_ "$here/sanitizer.config" | sort | sha256sum) ;;
 *)
-	say "no kernel '$name': choose 6.1, 6.12, racy or sanitizer"
+	say "no kernel '$name': choose 5.10, 6.1, 6.12, racy or sanitizer"
 	exit 1
 	;;
 esac
@@ -130,6 +138,7 @@ if [ "$(cat "$dir/ready" 2>/dev/null)" != "$stamp" ]; then
 	mkdir "$dir"
 	cd "$dir"
 	case $name in
+	5.10) oldest ;;
 	6.1) stock "$(current linux-image-amd64)" ;;
 	6.12) stock "$(current linux-image-6.12-amd64)" ;;
 	*) "$name" ;;

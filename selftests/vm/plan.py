@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from . import catalog
-from .build import KERNELS
+from .build import ALL_KERNELS
 from .catalog import TESTS, Test
 from .guest import Machine
 
@@ -58,7 +58,7 @@ def choose(word: str, level: str, asked: Sequence[str]) -> list[Run]:
                 wanted[case] = []
             if ":" in word and not wanted[case]:
                 raise SystemExit(f"{test.name}:{case} cannot run as asked")
-        for kernel in ["host", "here", *KERNELS]:
+        for kernel in ["host", "here", *ALL_KERNELS]:
             cases = tuple(case for case in wanted if kernel in wanted[case])
             if cases:
                 runs.append((test.machine(kernel), replace(test, cases=cases)))

@@ -749,6 +749,12 @@ attribute-sets:
       - name: retrying
         type: flag
         doc: The QP went back to send again, or its retry state changed.
+      - name: lacks
+        type: string
+        multi-attr: true
+        doc: >-
+          What this build of the module cannot do: tap, devx, mlx5-registers or
+          link-statistics.
   - name: counters
     doc: >-
       The vocabulary that all sources share. rx is towards this host. The last
@@ -1643,6 +1649,7 @@ operations:
             - qp-discovery
             - query-safe
             - exclude
+            - lacks
             - confined
             - recorded-since
             - usage

@@ -76,11 +76,8 @@ static void read_speeds(struct net_device *dev,
 		r->speed_mbps = link.base.speed;
 	r->max_mbps = 0;
 	for_each_set_bit(mode, link.link_modes.supported,
-			 __ETHTOOL_LINK_MODE_MASK_NBITS) {
-		ethtool_params_from_link_mode(&link, mode);
-		if (link.base.speed != (u32)SPEED_UNKNOWN)
-			r->max_mbps = max(r->max_mbps, link.base.speed);
-	}
+			 __ETHTOOL_LINK_MODE_MASK_NBITS)
+		r->max_mbps = max(r->max_mbps, rocetel_link_mode_mbps(mode));
 }
 
 static void read_ethtool_settings(struct net_device *dev,

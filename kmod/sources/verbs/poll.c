@@ -41,14 +41,14 @@ static int list_open(struct rocetel_rdma *rdma, struct list *list,
 	list->stats = stats;
 	list->count = min(stats->num_counters, MAX_VALUES);
 	for (i = 0; i < list->count; i++)
-		note_stat(rdma, list, stats->descs[i].name, i);
+		note_stat(rdma, list, rocetel_ib_stat_name(stats, i), i);
 	return 0;
 }
 
 static void rdma_free(struct rocetel_rdma *rdma)
 {
-	rdma_free_hw_stats_struct(rdma->port.stats);
-	rdma_free_hw_stats_struct(rdma->device.stats);
+	rocetel_ib_free_stats(rdma->port.stats);
+	rocetel_ib_free_stats(rdma->device.stats);
 	kfree(rdma->port.names);
 	kfree(rdma->device.names);
 	kvfree(rdma);
@@ -60,7 +60,6 @@ static int rdma_open(struct rocetel_link *link)
 	const struct rocetel_stat *device_table = vendor->device_stats;
 	struct ib_device *ibdev = ibdev_of(link);
 	bool direct = vendor->flags & RDMA_DIRECT_READ;
-	const struct ib_device_ops *ops = &ibdev->ops;
 	struct rocetel_rdma *rdma;
 	int err = 0;
 
@@ -69,21 +68,21 @@ static int rdma_open(struct rocetel_link *link)
 		return -ENOMEM;
 
 	/* In switchdev mode, mlx5 has its counters on the device instead. */
-	if (direct && !ops->alloc_hw_port_stats)
+	if (direct && !rocetel_ib_has_stats(ibdev, link->num))
 		device_table = vendor->stats;
 	rdma->port.names = rocetel_stats_new(vendor->stats, false);
 	rdma->device.names = rocetel_stats_new(device_table, false);
 	if (!rdma->port.names || !rdma->device.names)
 		err = -ENOMEM;
 
-	if (!err && direct && ops->get_hw_stats && ops->alloc_hw_port_stats)
+	if (!err && direct && rocetel_ib_has_stats(ibdev, link->num))
 		err = list_open(rdma, &rdma->port,
-				ops->alloc_hw_port_stats(ibdev, link->num));
+				rocetel_ib_alloc_stats(ibdev, link->num));
 	/* On the first port alone, so that they are not counted twice. */
 	if (!err && device_table && link == link->device->links &&
-	    ops->get_hw_stats && ops->alloc_hw_device_stats)
+	    rocetel_ib_has_stats(ibdev, 0))
 		err = list_open(rdma, &rdma->device,
-				ops->alloc_hw_device_stats(ibdev));
+				rocetel_ib_alloc_stats(ibdev, 0));
 	if (err)
 		rdma_free(rdma);
 	else
@@ -111,9 +110,8 @@ static int read_direct(struct rocetel_link *link, struct list *list, u32 port)
 		return count;
 
 	for (i = 0; i < list->count; i++)
-		list->values[i] = i < count &&
-			!test_bit(i, stats->is_disabled) ?
-			stats->value[i] : ROCETEL_UNREADABLE;
+		list->values[i] = i < count ? rocetel_ib_stat(stats, i) :
+					      ROCETEL_UNREADABLE;
 	return 0;
 }
 
@@ -135,7 +133,7 @@ static int read_through_core(struct rocetel_link *link)
 	int err;
 
 	/* With no table, one look for pause-like names is enough. */
-	if (!ibdev->ops.alloc_hw_port_stats || !ibdev->ops.get_hw_stats ||
+	if (!rocetel_ib_has_stats(ibdev, link->num) ||
 	    (!vendor_of(link)->stats && rdma->read_at))
 		return 0;
 

@@ -87,7 +87,8 @@ static struct set *set_new(struct rocetel_link *link, struct rocetel_sets *sets,
 	}
 
 	for (i = 0; i < counter->stats->num_counters; i++)
-		rocetel_stats_map(set->list, counter->stats->descs[i].name, i);
+		rocetel_stats_map(set->list,
+				  rocetel_ib_stat_name(counter->stats, i), i);
 	hash_add(sets->by_cookie, &set->by_cookie, (unsigned long)counter);
 	rocetel_use(COUNTER_SETS, 1);
 	return set;

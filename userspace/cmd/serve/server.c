@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <microhttpd.h>
 #include <netdb.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 
@@ -171,6 +172,19 @@ static void stop(int signal)
 	stopping = true;
 }
 
+static bool serve_a_while(struct MHD_Daemon *daemon)
+{
+	struct pollfd ready = {
+		MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
+		POLLIN, 0
+	};
+	MHD_UNSIGNED_LONG_LONG ms = 1000;
+
+	MHD_get_timeout(daemon, &ms);
+	poll(&ready, 1, ms < 1000 ? ms : 1000);
+	return MHD_run(daemon) == MHD_YES;
+}
+
 static int serve(struct args *args)
 {
 	struct scrape_limits limits = scrape_defaults;
@@ -211,7 +225,7 @@ static int serve(struct args *args)
 	warning(strchr(host, ':') ? "serving http://[%s]:%s/metrics" :
 				    "serving http://%s:%s/metrics", host, port);
 	while (!stopping) {
-		if (MHD_run_wait(daemon, 1000) != MHD_YES)
+		if (!serve_a_while(daemon))
 			die("the HTTP server failed: start it again");
 		while (visit_count &&
 		       monotonic_seconds() - visits[0].began > MAX_SECONDS)
