@@ -183,6 +183,8 @@ bool rocetel_failures_count(struct rocetel_link *link,
 			end_wait(record, failures->unexplained >= 0 ?
 					 sole_cause(failures) : 0);
 
+	if (count)
+		failures->counted_at = ktime_get_ns();
 	if (count && !failures->since)
 		failures->since = since;
 	return count;
@@ -268,20 +270,23 @@ static bool visit_closed_suspects(struct rocetel_link *link, bool judge)
 	return true;
 }
 
-static void weigh_suspects(struct rocetel_link *link, bool asked_all)
+static void weigh_suspects(struct rocetel_link *link, u64 asked_at)
 {
 	struct rocetel_failures *failures = &link->failures;
 	unsigned long claims = rocetel_link_claims(link);
+	bool others_cleared;
 
+	others_cleared = failures->untraced_at < failures->since &&
+			 !(claims & ROCETEL_CLAIM_UNSEEN) &&
+			 (!claims || asked_at > failures->counted_at);
 	failures->all_guilty = visit_closed_suspects(link, false) &&
-			       (!claims || (asked_all && !(claims &
-						ROCETEL_CLAIM_UNSEEN))) &&
+			       others_cleared &&
 			       failures->suspects <= failures->unexplained;
 	visit_closed_suspects(link, true);
 }
 
-/* For when the open QPs have been asked, or cannot be. May sleep. */
-void rocetel_failures_conclude(struct rocetel_device *device, bool asked_all)
+/* Every open QP has been asked since @asked_at, unless that is 0. May sleep. */
+void rocetel_failures_conclude(struct rocetel_device *device, u64 asked_at)
 {
 	struct rocetel_failures *failures;
 	struct rocetel_link *link;
@@ -291,7 +296,7 @@ void rocetel_failures_conclude(struct rocetel_device *device, bool asked_all)
 	spin_lock_irq(&rocetel_qp_lock);
 	rocetel_for_each_link(link, device)
 		if (link->failures.since && link->failures.unexplained > 0)
-			weigh_suspects(link, asked_all);
+			weigh_suspects(link, asked_at);
 	spin_unlock_irq(&rocetel_qp_lock);
 
 	cursor = 0;
@@ -308,6 +313,7 @@ void rocetel_failures_conclude(struct rocetel_device *device, bool asked_all)
 		*failures = (struct rocetel_failures){
 			.unexplained = min(failures->unexplained, 0LL),
 			.found_at = failures->found_at,
+			.untraced_at = failures->untraced_at,
 		};
 	}
 	spin_unlock_irq(&rocetel_qp_lock);

@@ -9,7 +9,7 @@ void rocetel_qp_failed(struct rocetel_qp *qp, enum rocetel_failure failure);
 void rocetel_qp_entered_error(struct rocetel_qp *qp, bool queried);
 bool rocetel_failures_count(struct rocetel_link *link,
 			    const struct rocetel_counters *delta, u64 since);
-void rocetel_failures_conclude(struct rocetel_device *device, bool asked_all);
+void rocetel_failures_conclude(struct rocetel_device *device, u64 asked_at);
 void rocetel_failures_exit(void);
 
 #endif

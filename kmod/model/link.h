@@ -48,7 +48,10 @@ struct rocetel_failures {
 	s64 unexplained;
 	/* The reading before the first that counted one, or 0. */
 	u64 since;
+	u64 counted_at;
 	u64 found_at;
+	/* When a QP last went whose failure could have left no trace. */
+	u64 untraced_at;
 	/* A bit for each enum rocetel_failure that was counted since. */
 	unsigned long causes;
 	/* QPs that were shut down since, and may have failed first. */

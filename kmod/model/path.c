@@ -53,6 +53,8 @@ static void take_connection(struct rocetel_qp *qp,
 
 static void forget_connection(struct rocetel_qp *qp)
 {
+	if (qp->info.has & QP_HAS_PATH && !qp->info.failed_at)
+		qp->link->failures.untraced_at = ktime_get_ns();
 	WRITE_ONCE(qp->info.has,
 		   qp->info.has & ~(QP_PATH_PARTS | QP_HAS_RQPN));
 	qp->info.mtu = 0;
@@ -253,6 +255,9 @@ void rocetel_qp_leave(struct rocetel_qp *qp)
 {
 	struct rocetel_link *link = qp->link;
 
+	if (is_datagram(qp) || qp->pathless ||
+	    qp->info.type == ROCETEL_QP_TYPE_UC)
+		link->failures.untraced_at = ktime_get_ns();
 	count_in(qp, -1);
 	count_uncounted(qp, false);
 	link->nr_qps--;

@@ -160,15 +160,18 @@ static void set_aside(struct rocetel_poller *poller,
 	set_demand(poller, 0);
 }
 
-static void fit_to_budget(struct rocetel_poller *poller)
+static void update_demand(struct rocetel_poller *poller)
+{
+	set_demand(poller, mul_u64_u64_div_u64(poller->stats.cost_ns, PPB,
+					       rocetel_param_ns(INTERVAL_MS)));
+}
+
+static void fit_to_budget(struct rocetel_poller *poller, u64 share)
 {
 	struct rocetel_poll_stats *stats = &poller->stats;
-	u64 interval = rocetel_param_ns(INTERVAL_MS), share;
 
-	set_demand(poller, mul_u64_u64_div_u64(stats->cost_ns, PPB, interval));
-	share = fair_share_ppb();
 	stats->state = ROCETEL_POLL_STATE_OK;
-	stats->interval_ns = interval;
+	stats->interval_ns = rocetel_param_ns(INTERVAL_MS);
 	if (poller->demand_ppb > share) {
 		stats->state = ROCETEL_POLL_STATE_STRETCHED;
 		stats->interval_ns = mul_u64_u64_div_u64(stats->cost_ns, PPB,
@@ -220,7 +223,8 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 	cost_ns = min(cost_ns, poller->last_cost_ns);
 	stats->cost_ns = stats->cost_ns ? (3 * stats->cost_ns + cost_ns) / 4 :
 					  cost_ns;
-	fit_to_budget(poller);
+	update_demand(poller);
+	fit_to_budget(poller, fair_share_ppb());
 }
 
 static void log_once(struct rocetel_poller *poller, int result)
@@ -326,7 +330,8 @@ static void poll_work(struct work_struct *work)
 	if (!begin_read(poller))
 		return;
 	result = poller->read(poller);
-	rocetel_poll_call_done(poller);
+	/* A read has marked its last call, and the rest was ours. */
+	WRITE_ONCE(poller->call_at, ktime_get_ns());
 
 	spin_lock_irq(&budget_lock);
 	poller->running = false;
@@ -346,8 +351,13 @@ static void poll_work(struct work_struct *work)
 void rocetel_pollers_reschedule(void)
 {
 	struct rocetel_poller *poller;
+	u64 share;
 
 	spin_lock_irq(&budget_lock);
+	list_for_each_entry(poller, &pollers, node)
+		if (poller->demand_ppb)
+			update_demand(poller);
+	share = fair_share_ppb();
 	list_for_each_entry(poller, &pollers, node) {
 		if (poller->waiting_since ||
 		    poller->stats.state == ROCETEL_POLL_STATE_PENDING ||
@@ -357,7 +367,7 @@ void rocetel_pollers_reschedule(void)
 			poller->stats.interval_ns =
 				rocetel_param_ns(INTERVAL_MS);
 		else
-			fit_to_budget(poller);
+			fit_to_budget(poller, share);
 		schedule_next(poller, ktime_get_ns());
 	}
 	spin_unlock_irq(&budget_lock);
@@ -385,7 +395,7 @@ static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* For a read of many calls, so that their sum is not taken for a hang. */
+/* After each call of a driver, so that their sum is not taken for a hang. */
 void rocetel_poll_call_done(struct rocetel_poller *poller)
 {
 	u64 now = ktime_get_ns();

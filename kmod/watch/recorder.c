@@ -165,6 +165,7 @@ void rocetel_keep_episode(struct rocetel_port *port,
 	spin_lock_irqsave(&port->lock, flags);
 	for (each = first; each < first + ROCETEL_EPISODES; each++) {
 		if (each->storm == new->storm && each->until > new->from) {
+			each->from = min(each->from, new->from);
 			each->until = max(each->until, new->until);
 			each->weight = max(each->weight, new->weight);
 			goto unlock;

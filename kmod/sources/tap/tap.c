@@ -174,8 +174,6 @@ static int sample(struct rocetel_poller *poller)
 		rocetel_counters_add(last, &now, ANY_COUNTER);
 		rocetel_watcher.reading(tap->port, &reading);
 	}
-	/* No driver was called, so there is none to quarantine. */
-	WRITE_ONCE(poller->call_at, ktime_get_ns());
 	return 0;
 }
 

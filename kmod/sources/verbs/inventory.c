@@ -129,8 +129,10 @@ static void inventory_work(struct work_struct *work)
 		/* Failures since this check began are for the next one. */
 		if (inventory->checking &&
 		    !test_bit(ROCETEL_INVENTORY_FAILURES, &inventory->asked))
-			rocetel_failures_conclude(&verbs->device, allowed &&
-						  !inventory->partial);
+			rocetel_failures_conclude(&verbs->device,
+						  !allowed ||
+						  inventory->partial ? 0 :
+						  inventory->checked_at);
 		if (!verbs->device.ready) {
 			WRITE_ONCE(verbs->device.ready, true);
 			rocetel_topology_changed();

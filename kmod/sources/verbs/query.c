@@ -47,12 +47,16 @@ bool rocetel_may_query(struct rocetel_verbs *verbs, bool asked)
 
 static bool pick_for_query(struct rocetel_qp *qp, void *handle)
 {
-	bool checking = to_verbs(qp->link->device)->inventory.checking;
+	struct rocetel_inventory *inventory;
 
-	if (!rocetel_qp_may_query(qp) || qp->info.uncounted)
+	inventory = &to_verbs(qp->link->device)->inventory;
+	if (qp->info.uncounted ||
+	    (!qp->needs_query && !(inventory->checking && qp->slot >= 0)))
 		return false;
-	if (!qp->needs_query && !(checking && qp->slot >= 0))
+	if (!rocetel_qp_may_query(qp)) {
+		inventory->partial |= qp->slot >= 0;
 		return false;
+	}
 	rocetel_qp_handle(qp, handle);
 	return true;
 }
@@ -94,7 +98,9 @@ static int query_qp(struct rocetel_verbs *verbs, struct ib_qp *ibqp,
 
 	spin_lock_irq(&rocetel_qp_lock);
 	qp = rocetel_qp_from_handle(&verbs->device, handle);
-	if (qp && qp->changes != handle->changes) {
+	if (qp && (qp->changes != handle->changes ||
+		   rocetel_may_be_in_modify(ibqp))) {
+		WRITE_ONCE(verbs->inventory.partial, true);
 		rocetel_inventory_retry(verbs);
 	} else if (qp) {
 		keep_news(&change.info, qp, verbs->vendor->flags);
