@@ -7,7 +7,7 @@
  *					times are in nanoseconds
  *   reset				zero and stop every counter
  *   fault KEY STATUS DELAY_US TIMES	see faults.c
- *   alive 0|1, timeout MS, sets COUNT
+ *   alive 0|1, timeout MS, sets COUNT, event TYPE QPN
  *   link 0|1, modes PTYS_MASK EXTENDED_MASK, pcie GENERATION LANES
  */
 #include <linux/debugfs.h>
@@ -63,6 +63,8 @@ static int obey(struct nic *nic, const char *line, u64 now)
 		set_timeout(nic, a);
 	} else if (sscanf(line, "sets %u", &a) == 1) {
 		nic->max_sets = min(a, Q_SETS - 1U);
+	} else if (sscanf(line, "event %u %u", &a, &b) == 2) {
+		qp_event(nic, a, b);
 	} else if (sscanf(line, "link %u", &a) == 1) {
 		set_link(nic, a);
 	} else if (sscanf(line, "modes %u %u", &a, &b) == 2) {

@@ -92,6 +92,17 @@ void raise_event(struct nic *nic, struct mlx5_eqe *eqe)
 			post_event(nic, number, eqe);
 }
 
+/* The driver passes it on to the QP's owner. */
+void qp_event(struct nic *nic, u8 type, u32 qpn)
+{
+	struct mlx5_eqe eqe = {
+		.type = type,
+		.data.qp_srq.qp_srq_n = cpu_to_be32(qpn),
+	};
+
+	raise_event(nic, &eqe);
+}
+
 void port_changed(struct nic *nic)
 {
 	struct mlx5_eqe eqe = {

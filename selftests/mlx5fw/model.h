@@ -144,6 +144,7 @@ u8 create_eq(struct nic *nic, struct command *cmd);
 void destroy_eq(struct nic *nic, u32 number);
 void post_event(struct nic *nic, u32 number, struct mlx5_eqe *eqe);
 void raise_event(struct nic *nic, struct mlx5_eqe *eqe);
+void qp_event(struct nic *nic, u8 type, u32 qpn);
 void port_changed(struct nic *nic);
 
 /* sends.c */

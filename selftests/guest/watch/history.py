@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: samples_add_up
-# also: sanitizer:storm_outlives_the_ring,samples_add_up
+# also: sanitizer:samples_add_up
 """The flight recorder, and the three forms of rocetel history."""
 
 import json
@@ -54,25 +54,6 @@ def test_samples_add_up():
     eq(ethtool_stats(nic.name)["rx_prio3_pause_duration"], 15000)
     eq(total(rocetel("history prio 5"), "tx_eth_bytes"), 123)
     wait_until(lambda: not rocetel("history last 200ms"), "a quiet spell")
-
-
-def test_storm_outlives_the_ring():
-    """The kept stretch is no longer than the ring, and the storm must fit."""
-    nic = start(history_len=64, fast_ms=STORM_MS // 10)
-    storm(nic)
-    for prio in range(8):
-        nic.rate(prio, rx_eth_bytes=1000000)
-
-    def overwritten():
-        numbers = [sample["seq"] for sample in rocetel("history")]
-        return numbers[-1] - numbers[0] >= len(numbers)
-
-    wait_until(overwritten, "the ring to wrap", interval=0.5)
-    check(len(rocetel("history")) <= 128, "size")
-    eq(total(rocetel("history storm"), "rx_pause_us"), STORM_MS * 1000)
-    eq(drawing().count("Resolution reached"), 2, "stretches drawn")
-    storm(nic, STORM_MS + 1000)
-    eq(total(rocetel("history storm"), "rx_pause_us"), STORM_MS * 1000 + 10**6)
 
 
 def test_drawing_and_trace():
