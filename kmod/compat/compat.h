@@ -4,6 +4,7 @@
 #define ROCETEL_COMPAT_H
 
 #include <linux/cgroup.h>
+#include <linux/ethtool.h>
 #include <linux/hrtimer.h>
 #include <linux/netdevice.h>
 #include <linux/pci.h>
