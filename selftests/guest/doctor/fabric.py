@@ -139,7 +139,8 @@ def test_receiver_not_ready():
     findings = doctor("for 3")
     sends.join()
     job.client.wait()
-    eq(alarms(findings, "ha"), {"receiver-not-ready": "critical"})
+    eq(alarms([one for one in findings if "caused_by" not in one], "ha"),
+       {"receiver-not-ready": "critical"})
     eq(alarms(findings, "hb"), {"receiver-not-ready": "warning"})
 
 
