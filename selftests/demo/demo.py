@@ -99,11 +99,11 @@ def dying_job() -> tuple[Mlx5, int, str]:
     qpns = [*nic.qps(1, job=job, dst="10.55.0.9"), *nic.qps(1, job=job)]
     counters(lambda: port(nic), retries_exceeded=0, rx_pause_frames=0)
     nic.pause(ms=3000)
-    wait_until(lambda: len(rocetel(f"events pause-storm-end dev {nic.name}")),
-               "the storm", timeout=120)
+    time.sleep(3)
     nic.fail_qp(qpns[1])
-    wait_until(lambda: len(rocetel(f"events qp-error dev {nic.name}")),
-               "the failure", timeout=120)
+    events = f"events pause-storm-end qp-error dev {nic.name}"
+    wait_until(lambda: len(rocetel(events)) > 1, "the storm and the failure",
+               timeout=120)
     job.kill()
     step("The demo writes the line that NCCL would, which has no QP number")
     log = os.path.join(tempfile.mkdtemp(), "job.log")

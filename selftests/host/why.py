@@ -72,6 +72,16 @@ def test_the_story_is_in_order():
     eq((len(times), times), (4, sorted(times)))
 
 
+def test_only_a_brief_storm_must_be_recent():
+    for length_ms, cause in (4000, "pause-storm"), (150, "peer-silent"):
+        snapshot = scene("aftermath")
+        for event in snapshot["events"]:
+            if event["event"].startswith("pause-storm"):
+                event["time"] -= 30
+                event["length_ms"] = min(event["length_ms"], length_ms)
+        has(*why(GIDS.format(0), snapshot), cause=cause)
+
+
 def test_kernel_consumers():
     for owner, line in (
             ("ko2iblnd", "[ 812.4] LNetError: 901:0:(o2iblnd_cb.c:3532:"

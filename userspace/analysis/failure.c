@@ -5,7 +5,7 @@
 #define SECOND		1000000000ULL
 #define LEAD_UP		(60 * SECOND)
 /* A QP survives a stall that ends before its retries do. But the failure may be
- * found some readings late.
+ * found some readings late, so only a brief stall must be this recent.
  */
 #define FOUND_WITHIN	(15 * SECOND)
 #define ENOUGH_LOSS	5
@@ -94,8 +94,9 @@ static const struct cause *tell_storms(struct story *story)
 			       storm->sent ? "sent" : "received",
 			       storm->raging ? "has " : "",
 			       text_duration(length / 1e9, buffer));
-		if (storm->end + FOUND_WITHIN < story->until ||
-		    length < longest)
+		if (length < longest ||
+		    (length < SECOND &&
+		     storm->end + FOUND_WITHIN < story->until))
 			continue;
 		cause = storm->sent ? &storm_sent : &storm_received;
 		longest = length;
