@@ -2,6 +2,9 @@
 /* DEVX QPs, whose loss a port's counters may miss. */
 #include "analysis/doctor/rules.h"
 
+#define NOT_COUNTED "The port counts the pauses, marks and CNPs of its DEVX QPs, but not their loss, as they are in no counter set"
+#define NOT_READ "Some DEVX QPs were not read, which takes the module rocetel_mlx5 and a long enough watch"
+
 const char *loss_uncounted(const struct port *port)
 {
 	bool any = row_has(port->row, A(UNCOUNTED_QPS));
@@ -9,9 +12,7 @@ const char *loss_uncounted(const struct port *port)
 	/* The port's own figure leaves out those that closed meanwhile. */
 	for_each(qp, port->qps, port->qp_count)
 		any |= row_has(qp, A(UNCOUNTED)) && row_has(qp, A(DST));
-	if (!any)
-		return NULL;
-	return "The port counts the pauses, marks and CNPs of its DEVX QPs, but not their loss, as they are in no counter set";
+	return any ? NOT_COUNTED : NULL;
 }
 
 const char *qp_stalled(const struct rule *rule)
@@ -36,10 +37,8 @@ const char *qp_stalled(const struct rule *rule)
 		stalled += is_stalled;
 		retrying += row_has(qp, A(RETRYING));
 	}
-	if (!finding && unread)
-		return "Some DEVX QPs were not read, which takes the module rocetel_mlx5 and a long enough watch";
 	if (!finding)
-		return NULL;
+		return unread ? NOT_READ : NULL;
 	finding_figure(finding, "stalled_qps", stalled);
 	finding_figure(finding, "retrying_qps", retrying);
 	if (stalled)
