@@ -3,15 +3,14 @@
  * decimal numbers are kept, and only from the variables that are named here.
  */
 #include <linux/kernel.h>
+#include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
-#include <linux/uaccess.h>
 
 #include "model/environment.h"
 
 /* Interrupts may be off. Launchers add their variables at the end. */
 #define READ_LIMIT	SZ_64K
-#define CHUNK		128
 
 enum { JOB, STEP, FIRST_RANK };
 
@@ -48,21 +47,25 @@ static void end_entry(struct scan *scan)
 static void scan_chunk(struct scan *scan, const char *chunk, size_t len)
 {
 	for (; len; len--, chunk++) {
-		if (!*chunk) {
+		char next = READ_ONCE(*chunk);
+
+		if (!next) {
 			if (scan->len < sizeof(scan->entry))
 				end_entry(scan);
 			scan->len = 0;
 		} else if (scan->len < sizeof(scan->entry)) {
-			scan->entry[scan->len++] = *chunk;
+			scan->entry[scan->len++] = next;
 		}
 	}
 }
 
-/* It takes no lock and no page fault, so the process cannot make it wait. */
+/* It takes no lock and no page fault, and reads no device that was mapped
+ * there, so the process cannot make it wait.
+ */
 static bool scan_memory(struct scan *scan, unsigned long at, unsigned long end)
 {
 	bool whole = true;
-	char chunk[CHUNK];
+	struct page *page;
 	size_t len;
 
 	if (at < end && end - at > READ_LIMIT) {
@@ -71,13 +74,14 @@ static bool scan_memory(struct scan *scan, unsigned long at, unsigned long end)
 		whole = false;
 	}
 	for (; at < end; at += len) {
-		len = min_t(size_t, end - at, CHUNK - at % CHUNK);
-		if (copy_from_user_nofault(chunk, (void __user *)at, len)) {
+		len = min_t(size_t, end - at, PAGE_SIZE - offset_in_page(at));
+		if (get_user_pages_fast_only(at, 1, 0, &page) != 1) {
 			/* The rest may have had a better rank. */
 			memset(scan->values, -1, sizeof(scan->values));
 			return false;
 		}
-		scan_chunk(scan, chunk, len);
+		scan_chunk(scan, page_address(page) + offset_in_page(at), len);
+		put_page(page);
 	}
 	return whole;
 }

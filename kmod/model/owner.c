@@ -2,6 +2,7 @@
 #include <linux/ctype.h>
 #include <linux/hashtable.h>
 #include <linux/jhash.h>
+#include <linux/random.h>
 
 #include "model/link.h"
 #include "model/owner.h"
@@ -22,6 +23,8 @@ static struct rb_root by_id;
 static LIST_HEAD(idle_owners);
 static struct rocetel_owner *overflow;
 static u64 last_id;
+/* Any user can choose a name. */
+static u32 seed;
 
 void rocetel_owner_put(struct rocetel_owner *owner)
 {
@@ -82,6 +85,9 @@ static const char *job_end(const char *path)
 	const char *slurm = strstr(path, "slurm") ?: "";
 	const char *at = strstr(slurm, "/job_");
 
+	/* There, users name the folders themselves. */
+	if (strstr(path, "/user@"))
+		return NULL;
 	if (at && isdigit(at[5]))
 		return strchrnul(at + 1, '/');
 	/* Newer versions give the job's folder an opaque name. */
@@ -121,7 +127,7 @@ static bool owner_is(const struct rocetel_owner *owner,
 
 static struct rocetel_owner *owner_find(const struct identity *who)
 {
-	u32 hash = jhash(who->name, strlen(who->name), who->env_job);
+	u32 hash = jhash(who->name, strlen(who->name), who->env_job + seed);
 	struct rocetel_owner *owner;
 
 	hash = jhash(who->cgroup, who->cgroup_len, hash);
@@ -220,6 +226,7 @@ int rocetel_owners_init(void)
 {
 	struct identity who = { ROCETEL_OWNER_OVERFLOW, "", "", 0, -1 };
 
+	seed = get_random_u32();
 	overflow = owner_new(&who, GFP_KERNEL);
 	return overflow ? 0 : -ENOMEM;
 }

@@ -220,7 +220,7 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 	}
 	/* One slow read, such as the first, must not put off many more. */
 	swap(cost_ns, poller->last_cost_ns);
-	cost_ns = min(cost_ns, poller->last_cost_ns);
+	cost_ns = min(poller->last_cost_ns, 2 * cost_ns);
 	stats->cost_ns = stats->cost_ns ? (3 * stats->cost_ns + cost_ns) / 4 :
 					  cost_ns;
 	update_demand(poller);

@@ -130,7 +130,8 @@ struct rocetel_process *rocetel_process_visit(struct task_struct *task)
 	kthread_use_mm(mm);
 	process = add(task, mm);
 	kthread_unuse_mm(mm);
-	mmput(mm);
+	/* If the process has gone meanwhile, its teardown is not ours to do. */
+	mmput_async(mm);
 	return process;
 }
 

@@ -409,44 +409,51 @@ static bool is_first_in_namespace(const struct rocetel_port *port)
 	return other == port;
 }
 
-/* Any user can make namespaces by the thousand, so they are not all visited. */
-static void send_to_tenants(const struct rocetel_notice *notice)
+/* @cookie may be 0. Returns false if the port is not in that namespace. */
+static bool send_to_port(const struct rocetel_notice *notice,
+			 struct rocetel_port *port, u64 cookie)
 {
-	bool to_all = notice->type == ROCETEL_EVENT_EVENTS_LOST;
-	struct rocetel_port *port;
-	struct net_device *dev;
-	struct net *net;
-	unsigned long id;
+	struct net_device *dev = port ? rocetel_port_get_netdev(port) : NULL;
+	struct net *net = dev ? dev_net(dev) : NULL;
+	bool there = net && (!cookie || cookie == rocetel_net_cookie(net));
 
-	if (!to_all) {
-		for_each_net_rcu(net) {
-			if (rocetel_net_cookie(net) != notice->keys.net_cookie)
-				continue;
-			send_to(notice, net, true);
-			break;
-		}
+	if (there && !net_eq(net, &init_net))
+		send_to(notice, net, true);
+	dev_put(dev);
+	return there;
+}
+
+/* Any user can make namespaces by the thousand, so they are searched only for
+ * the last events of a port that has left one.
+ */
+static void send_to_tenant(const struct rocetel_notice *notice)
+{
+	u64 cookie = notice->keys.net_cookie;
+	struct net *net;
+
+	if (send_to_port(notice, xa_load(&rocetel_ports, notice->keys.id),
+			 cookie))
 		return;
-	}
-	xa_for_each(&rocetel_ports, id, port) {
-		if (READ_ONCE(port->keys.netns) == init_net.ns.inum ||
-		    !is_first_in_namespace(port))
-			continue;
-		dev = rocetel_port_get_netdev(port);
-		if (dev)
-			send_to(notice, dev_net(dev), true);
-		dev_put(dev);
-	}
+	for_each_net_rcu(net)
+		if (rocetel_net_cookie(net) == cookie)
+			send_to(notice, net, true);
 }
 
 static void send_event(const struct rocetel_notice *notice)
 {
 	bool own = !notice->keys.net_cookie ||
 		   notice->keys.net_cookie == rocetel_net_cookie(&init_net);
+	struct rocetel_port *port;
+	unsigned long id;
 
 	rcu_read_lock();
 	send_to(notice, &init_net, own);
-	if (!own || notice->type == ROCETEL_EVENT_EVENTS_LOST)
-		send_to_tenants(notice);
+	if (!own)
+		send_to_tenant(notice);
+	if (notice->type == ROCETEL_EVENT_EVENTS_LOST)
+		xa_for_each(&rocetel_ports, id, port)
+			if (is_first_in_namespace(port))
+				send_to_port(notice, port, 0);
 	rcu_read_unlock();
 }
 
@@ -455,13 +462,25 @@ static const struct rocetel_event_sink sink = {
 	.send = send_event,
 };
 
+/* Some kernels let anyone join a group before it has an owner, and check no
+ * privilege. Unregistering throws its members out.
+ */
 int __init rocetel_netlink_init(void)
 {
-	int err = genl_register_family(&family);
+	int tries, err;
 
-	if (!err)
-		rocetel_events_send_to(&sink);
-	return err;
+	for (tries = 0; tries < 8; tries++) {
+		err = genl_register_family(&family);
+		if (err)
+			return err;
+		if (!genl_has_listeners(&family, &init_net, GROUP_ADMIN)) {
+			rocetel_events_send_to(&sink);
+			return 0;
+		}
+		genl_unregister_family(&family);
+	}
+	pr_err("a process keeps joining the admin group before it exists\n");
+	return -EBUSY;
 }
 
 void rocetel_netlink_exit(void)

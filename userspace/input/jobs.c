@@ -145,9 +145,13 @@ struct row *job_describe(const struct row *row)
 {
 	const char *cgroup = row_str(row, A(COMMON_CGROUP)) ?:
 			     row_str(row, A(CGROUP)) ?: "";
-	const char *slurm = strstr(cgroup, "slurm") ?: "";
 	struct nlmsghdr *to;
+	const char *slurm;
 
+	/* There, users name the folders themselves. */
+	if (strstr(cgroup, "/user@"))
+		cgroup = "";
+	slurm = strstr(cgroup, "slurm") ?: "";
 	if (!*slurm && !strstr(cgroup, "kubepods") && !row_has(row, A(ENV_JOB)))
 		return NULL;
 	to = row_extend(row);

@@ -16,6 +16,7 @@ enum {
 #define FIELD(bit, width) ((bit) << 8 | (width))
 #define OPCODE		FIELD(0x00, 16)
 #define UID		FIELD(0x10, 16)
+#define TUNNEL		FIELD(0x20, 16)
 #define QPN		FIELD(0x48, 24)
 #define HEADER_BYTES	12
 #define NEW_SET		FIELD(0x86, 1)
@@ -166,6 +167,9 @@ rocetel_devx_decode(const __u8 *in_data, int in_len, const __u8 *out_data,
 			   out : in, QPN),
 	};
 	if (in_len < HEADER_BYTES || out_len < HEADER_BYTES)
+		return ROCETEL_DEVX_OTHER;
+	/* It is for another function, whose QPs have the same numbers. */
+	if (get(in, TUNNEL))
 		return ROCETEL_DEVX_OTHER;
 
 	switch (opcode) {

@@ -312,7 +312,10 @@ static int read_host_buffer(struct mlx5_regs *port, u8 group, u8 prio)
 {
 	memset(&port->data, 0, sizeof(port->data));
 	MLX5_SET(ppcnt_reg, &port->data, pnat, PNAT_HOST_PORT);
-	return read_group(port, group, prio);
+	MLX5_SET(ppcnt_reg, &port->data, grp, group);
+	MLX5_SET(ppcnt_reg, &port->data, prio_tc, prio);
+	/* Unlike the others, the driver asks for this with no local port. */
+	return access(port, MLX5_ST_SZ_BYTES(ppcnt_reg), MLX5_REG_PPCNT);
 }
 
 /* The sum of ethtool's rx_prio#_buf_discard and rx_prio#_cong_discard. */

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
+# also: 6.1:joining_before_the_load_hears_nothing
 """Who sees what: ordinary users, user namespaces and containers."""
 
+import contextlib
 import errno
 import os
 import select
@@ -8,7 +10,8 @@ import subprocess
 import sys
 
 from lib import (ROCETEL, check, cmd, cmd_json, eq, has, load, main, rocetel,
-                 row, spawn, wait_until)
+                 row, spawn, unload, wait_until)
+from lib.module import module_path
 from lib.netlink import ATTRIBUTES, Client, Refused, attribute, split
 from lib.netns import Inside, add_netns
 from lib.simnic import SimNic
@@ -133,6 +136,25 @@ def test_pids_are_in_the_readers_namespace():
     has(row(rows, lqpn=inside), pid=1)
     has(row(rows, lqpn=outside), pid=None)
     row(cmd_json(f"{enter} pid 1"), lqpn=inside)
+
+
+def test_joining_before_the_load_hears_nothing():
+    """Linux 6.1 checks no privilege for a group that has no owner yet."""
+    os.seteuid(NOBODY)
+    early = Client()
+    os.seteuid(0)
+    unload()
+    os.seteuid(NOBODY)
+    with contextlib.suppress(FileNotFoundError):
+        early.join("admin")
+    os.seteuid(0)
+    cmd(["insmod", module_path("rocetel")])
+    with early, Client() as root:
+        eq(root.groups, early.groups, "the groups' numbers")
+        root.join("admin")
+        nic.destroy(nic.qps(1))
+        check(root.recv(65536), "no event")
+        eq(select.select([early], [], [], 0)[0], [])
 
 
 if "--tenant" in sys.argv:
