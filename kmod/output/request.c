@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_arp.h>
 #include <linux/rtnetlink.h>
+#include <linux/sched/signal.h>
 #include <net/ipv6.h>
 #include <net/sock.h>
 
@@ -286,6 +287,19 @@ static int set_port(const struct rocetel_request *request,
 	return err ?: ask(request, rocetel_port_of(dev));
 }
 
+/* A driver may hang while it holds RTNL. Not every kernel exports a wait for it
+ * that can be killed.
+ */
+static int lock_rtnl(void)
+{
+	while (!rtnl_trylock()) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		schedule_timeout_killable(1);
+	}
+	return 0;
+}
+
 int rocetel_request_port_set(const struct rocetel_request *request)
 {
 	struct rocetel_query *query;
@@ -313,7 +327,7 @@ int rocetel_request_port_set(const struct rocetel_request *request)
 		goto out;
 	}
 
-	err = rtnl_lock_killable();
+	err = lock_rtnl();
 	if (err)
 		goto out;
 	dev = find_netdev(sock_net(request->skb->sk), query);

@@ -22,6 +22,7 @@ struct rocetel_inventory {
 	unsigned long asked;
 	/* Only the work touches these. */
 	u64 query_cursor;
+	u64 last_walk_ns;
 	unsigned long next_batch;
 	bool walked;
 	bool requery;

@@ -101,7 +101,7 @@ void rocetel_walk_qps(struct rocetel_verbs *verbs)
 	struct rocetel_inventory *inventory = &verbs->inventory;
 	struct rocetel_device *device = &verbs->device;
 	u32 refused = 0, missing = 0, missing_before;
-	u64 start = ktime_get_ns(), cursor = 0;
+	u64 start = ktime_get_ns(), cursor = 0, took;
 	struct rdma_restrack_entry *res;
 	struct walk walk = {};
 	unsigned long id = 0;
@@ -138,8 +138,11 @@ void rocetel_walk_qps(struct rocetel_verbs *verbs)
 	device->nr_missing = max(missing, device->nr_missing - missing_before);
 	spin_unlock_irq(&rocetel_qp_lock);
 
-	WRITE_ONCE(inventory->walk_ns, ktime_get_ns() - start);
-	rocetel_use(POLL_US, inventory->walk_ns / NSEC_PER_USEC);
+	/* One slow walk must not put the next off for minutes. */
+	took = ktime_get_ns() - start;
+	WRITE_ONCE(inventory->walk_ns, min(took, inventory->last_walk_ns));
+	inventory->last_walk_ns = took;
+	rocetel_use(POLL_US, took / NSEC_PER_USEC);
 	/* A call that was under way when the probes went in is not seen, so the
 	 * first walk is soon checked by a second.
 	 */

@@ -44,7 +44,7 @@ def test_a_storm_kills_a_job_on_mlx5():
           storm)
     eq([(job["comm"], job["qps"]) for job in storm["jobs"]], [("finetune", 2)])
     has(row(findings, id="qp-failed"), cause="pause-storm")
-    check(row(findings, id="short-record")["evidence"]["seconds"] < 900)
+    check(row(findings, id="short-record", netdev=None)["evidence"]["seconds"] < 900)
     eq(metrics().value("roce_priority_storms_total", priority=3,
                        direction="rx"), 1)
 
