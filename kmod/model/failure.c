@@ -43,7 +43,9 @@ static void note_failure(struct rocetel_qp *qp, enum rocetel_failure failure,
 		failure = sole_cause(failures);
 	qp->info.failure = failure;
 	qp->info.failed_at = qp->disconnected_at ?: ktime_get_ns();
-	failures->unexplained -= !qp->info.uncounted;
+	if (!qp->info.uncounted &&
+	    (!failure || failures->countable & BIT(failure)))
+		failures->unexplained--;
 	failures->found_at = ktime_get_ns();
 
 	record = rocetel_qp_record_new(qp);
@@ -124,37 +126,43 @@ static void stop_waiting(struct work_struct *work)
 	spin_unlock_irq(&rocetel_qp_lock);
 }
 
+/* The counter of each cause. The first includes the second. */
+static const u16 counter_of[] = {
+	[ROCETEL_FAILURE_RETRIES_EXCEEDED] = CTR(RETRIES_EXCEEDED),
+	[ROCETEL_FAILURE_RNR_RETRIES_EXCEEDED] = CTR(RNR_RETRIES_EXCEEDED),
+	[ROCETEL_FAILURE_REMOTE_INVALID_REQUEST] = CTR(REMOTE_INVALID_REQUESTS),
+	[ROCETEL_FAILURE_REMOTE_ACCESS_ERROR] = CTR(REMOTE_ACCESS_ERRORS),
+	[ROCETEL_FAILURE_REFUSED_REQUEST] = CTR(REFUSED_REQUESTS),
+};
+
 /* Returns how many failures a reading shows, at the least. */
 static u64 count_causes(const struct rocetel_counters *delta,
-			unsigned long *causes)
+			struct rocetel_failures *failures)
 {
-	u64 retries = rocetel_or_zero(delta, CTR(RETRIES_EXCEEDED));
 	u64 rnr = rocetel_or_zero(delta, CTR(RNR_RETRIES_EXCEEDED));
-	const u64 counts[] = {
-		[ROCETEL_FAILURE_RETRIES_EXCEEDED] =
-			retries - min(retries, rnr),
-		[ROCETEL_FAILURE_RNR_RETRIES_EXCEEDED] = rnr,
-		[ROCETEL_FAILURE_REMOTE_INVALID_REQUEST] =
-			rocetel_or_zero(delta, CTR(REMOTE_INVALID_REQUESTS)),
-		[ROCETEL_FAILURE_REMOTE_ACCESS_ERROR] =
-			rocetel_or_zero(delta, CTR(REMOTE_ACCESS_ERRORS)),
-		[ROCETEL_FAILURE_REFUSED_REQUEST] =
-			rocetel_or_zero(delta, CTR(REFUSED_REQUESTS)),
-	};
-	u64 sum = 0;
-	int i;
+	u64 sum = 0, count;
+	int cause;
 
-	for (i = 1; i < ARRAY_SIZE(counts); i++) {
-		sum += counts[i];
-		if (counts[i])
-			*causes |= BIT(i);
+	for (cause = 1; cause < ARRAY_SIZE(counter_of); cause++) {
+		if (!rocetel_knows(delta, counter_of[cause]))
+			continue;
+		failures->countable |= BIT(cause);
+		count = delta->value[counter_of[cause]];
+		if (cause == ROCETEL_FAILURE_RETRIES_EXCEEDED)
+			count -= min(count, rnr);
+		if (count)
+			failures->causes |= BIT(cause);
+		sum += count;
 	}
-	if (sum || !rocetel_knows(delta, CTR(SEND_FLUSHES)) ||
-	    rocetel_or_zero(delta, CTR(SEND_ERRORS)) <=
-	    delta->value[CTR(SEND_FLUSHES)])
+	if (!rocetel_knows(delta, CTR(SEND_FLUSHES)))
 		return sum;
-	/* An error that is no flush, and that no other counter has. */
-	*causes |= BIT(0);
+
+	/* An error that is no flush stands for the causes with no counter. */
+	failures->countable = ~0UL;
+	if (sum || rocetel_or_zero(delta, CTR(SEND_ERRORS)) <=
+		   delta->value[CTR(SEND_FLUSHES)])
+		return sum;
+	failures->causes |= BIT(0);
 	return 1;
 }
 
@@ -169,12 +177,9 @@ bool rocetel_failures_count(struct rocetel_link *link,
 	u64 count;
 
 	lockdep_assert_held(&rocetel_qp_lock);
-	/* A QP that was found before the last reading failed some other way. */
-	if (failures->unexplained < 0 && failures->found_at < since)
-		failures->unexplained = 0;
 	if (!failures->since)
 		failures->causes = 0;
-	count = count_causes(delta, &failures->causes);
+	count = count_causes(delta, failures);
 	failures->unexplained += count;
 
 	list_for_each_entry_safe(record, next, &waiting, by_age)
@@ -183,6 +188,9 @@ bool rocetel_failures_count(struct rocetel_link *link,
 			end_wait(record, failures->unexplained >= 0 ?
 					 sole_cause(failures) : 0);
 
+	/* A QP that was found before this reading failed some other way. */
+	if (failures->unexplained < 0 && failures->found_at < delta->read_at)
+		failures->unexplained = 0;
 	if (count)
 		failures->counted_at = ktime_get_ns();
 	if (count && !failures->since)
@@ -314,6 +322,7 @@ void rocetel_failures_conclude(struct rocetel_device *device, u64 asked_at)
 			.unexplained = min(failures->unexplained, 0LL),
 			.found_at = failures->found_at,
 			.untraced_at = failures->untraced_at,
+			.countable = failures->countable,
 		};
 	}
 	spin_unlock_irq(&rocetel_qp_lock);

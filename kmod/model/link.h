@@ -54,6 +54,8 @@ struct rocetel_failures {
 	u64 untraced_at;
 	/* A bit for each enum rocetel_failure that was counted since. */
 	unsigned long causes;
+	/* And for each that the port can count at all. */
+	unsigned long countable;
 	/* QPs that were shut down since, and may have failed first. */
 	u32 suspects;
 	bool all_guilty;

@@ -8,9 +8,9 @@ from .ktap import eq, wait_until
 from .mlx5 import Mlx5
 from .oracle import Key, expected
 from .polls import port
-from .process import cmd_json, read
+from .process import read
 from .reader import rocetel
-from .simnic import SimNic, ethtool_stats, rdma_stats
+from .simnic import SimNic, ethtool_stats, fec_stats, rdma_stats
 from .simnic_profiles import List
 
 Nic = Mlx5 | SimNic
@@ -25,13 +25,11 @@ def shown(nic: Nic) -> dict[Key, int]:
 def wanted(nic: Nic) -> dict[Key, int]:
     listed = nic.link and (isinstance(nic, Mlx5) or any(
         stat.list == List.PORT for stat in nic.stats))
-    parts = expected(nic.driver, ethtool_stats(nic.name),
-                     rdma_stats(nic.link) if listed else {})
+    names = ethtool_stats(nic.name)
+    if "rx_corrected_bits_phy" in names:
+        names |= fec_stats(nic.name)
+    parts = expected(nic.driver, names, rdma_stats(nic.link) if listed else {})
     want = {key: sum(names.values()) for key, names in parts.items()}
-    if isinstance(nic, Mlx5) and (None, "fec_corrections") in want:
-        fec, = cmd_json(f"ethtool --json -I --show-fec {nic.name}")
-        want[None, "fec_uncorrectable_blocks"] = (
-            fec["statistics"]["uncorrectable_blocks"]["total"])
     if nic.driver == "bnxt_en":
         # The other priorities only repeat the queue that they share.
         want = {(number, name): value for (number, name), value in want.items()

@@ -39,6 +39,7 @@ MLX5 = stats(List.ETHTOOL, """
     tx_pause_storm_error_events=pause_storm_errors
     rx_crc_errors_phy=rx_crc_errors rx_pcs_symbol_err_phy=rx_symbol_errors
     rx_corrected_bits_phy=fec_corrections
+    uncorrectable_blocks=fec_uncorrectable_blocks
     link_down_events_phy=link_down_events
     outbound_pci_stalled_rd_events=pcie_read_stalls
     outbound_pci_stalled_wr_events=pcie_write_stalls

@@ -48,6 +48,13 @@ def ethtool_stats(netdev: str, ns: str | None = None) -> dict[str, int]:
             for name, value in (line.rsplit(":", 1) for line in lines)}
 
 
+def fec_stats(netdev: str) -> dict[str, int]:
+    """The one standard statistic that ethtool -S has no name for."""
+    fec, = cmd_json(f"ethtool --json -I --show-fec {netdev}")
+    blocks = fec.get("statistics", {}).get("uncorrectable_blocks", {})
+    return {"uncorrectable_blocks": blocks["total"]} if blocks else {}
+
+
 def rdma_stats(link: str) -> dict[str, int]:
     """What rdma statistic shows for a port."""
     shown = cmd_json(f"rdma -j statistic show link {link}")[0]

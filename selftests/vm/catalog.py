@@ -18,7 +18,10 @@ TAG = re.compile(r"^# (also|only|needs|slow|check|guest|boot|timeout|fetch): "
 CASE = re.compile(r"^def test_(\w+)\(", re.M)
 # What this machine may lack, and whether it has it.
 NEEDS = {"root": not os.geteuid(),
-         "samples": os.path.isdir(f"{env.SHARED}/data")}
+         "samples": os.path.isdir(f"{env.SHARED}/data"),
+         # To install these would start them, so that is left to a person.
+         **{daemon: os.path.exists(f"/usr/sbin/{daemon}")
+            for daemon in ("slurmd", "slurmctld", "lldpd")}}
 
 Cases = tuple[str, ...]
 

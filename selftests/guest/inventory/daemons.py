@@ -2,6 +2,7 @@
 # only: 6.12
 # guest: alone
 # slow: all
+# needs: slurmd slurmctld lldpd
 # timeout: 900
 """Debian's own Slurm and lldpd give the names."""
 

@@ -70,6 +70,7 @@ def setup():
     job = nic.job("trainer")
     nic.qps(4, dst=PEER, job=job, lqpn=LQPN)
     nic.destroy(CLOSED_LQPN)
+    nic.raw("rate", {"qp.next_send_psn": 1000}, qp=LQPN)
     Path("job.log").write_text(
         f"NCCL WARN NET/IB : Got completion from peer {PEER}<4000> with "
         "error 12, opcode 0, len 0, vendor err 129\n")

@@ -3,6 +3,7 @@
 # needs: samples
 import itertools
 import json
+import re
 
 from lib import data, eq, load, main, read, rocetel, wait_until
 from lib.agreement import agrees, distinct, shown
@@ -41,7 +42,12 @@ def ethtool(profile, name):
 
 
 def test_mlx5():
-    real, nic, values = ethtool("mlx5", "mlx5_cx4lx_ethq")
+    """By ethtool, link errors come from standard statistics, not by name."""
+    link_errors = re.compile("crc_errors|symbol_err|corrected|link_down|_pci_")
+    real, nic, values = replay(
+        "mlx5", "ethtool", [pair for pair in
+                            lines("ethtool/mlx5_cx4lx_ethq.txt")
+                            if not link_errors.search(pair[0])], link=False)
     counters(lambda: prio(real, 0), rx_eth_bytes=2202570777997,
              tx_eth_packets=896117891, rx_pause_frames=None)
     counters(lambda: port(nic), rx_pause_frames=None,

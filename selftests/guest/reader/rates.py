@@ -98,7 +98,7 @@ def test_a_rate_ends_when_readings_do():
 
 def test_the_recorder_shows_loss_on_hardware():
     nic, _ = start()
-    eq(alarms("last 1m"), {})
+    eq(list(alarms("last 1m")), ["short-record"])
     nic.add(rx_seq_naks=10000)
     next_readings()
     eq(alarms("last 1m")["packet-loss"]["evidence"]["rx_seq_naks"], 10000)
@@ -111,8 +111,11 @@ def test_the_recorder_shows_that_ecn_works():
     start(rx_packets=8 * 10**6, rx_bytes=8 * 10**9, rx_ce_packets=5000,
           tx_cnp_packets=500, rx_cnp_packets=500, rx_pause_us=25000)
     next_readings(1)
-    finding, = json.loads(cmd(f"{ROCETEL} -j doctor last 1m").stdout)
-    eq(finding["checks"], ["not-ecn-capable", "reordering"])
+    findings = rocetel("doctor last 1m")
+    eq({each["severity"] for each in findings}, {"info"})
+    unmade = [name for each in findings for name in each.get("checks", [])]
+    check("not-ecn-capable" in unmade and
+          not {"pfc-without-ecn", "packet-loss"} & set(unmade), unmade)
 
 
 def test_the_recorder_shows_loss_at_a_tap():

@@ -59,7 +59,7 @@ def test_filters():
         eq(numbers(words), qps.rqpns, words)
     eq(numbers(f"dev {nic.link} owner nvme_rdma top 2"), list(kernel_qps[:2]))
     eq(numbers("dev pb prio 2"), [])
-    eq(len(numbers("congested")), 3, "congested QPs")
+    eq(len(numbers("congested dev pb")), 3, "congested QPs")
     eq([prio["prio"] for prio in rocetel("prio dev pb")], list(range(8)))
 
 

@@ -139,7 +139,8 @@ def test_past_events():
     wait_until(lambda: any("pause-storm-end" in line
                            for line in events_file()), "the storm")
     nic.fail_qp(qpn)
-    wait_until(lambda: "failed_at" in row("qp show", lqpn=qpn), "the failure")
+    for kind in "qp-error", "packet-loss":
+        wait_until(lambda: row("events", event=kind), kind)
     nic.destroy(nic.qps(4200))
 
     lines = events_file()
