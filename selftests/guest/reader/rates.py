@@ -115,7 +115,7 @@ def test_the_recorder_shows_that_ecn_works():
     eq({each["severity"] for each in findings}, {"info"})
     unmade = [name for each in findings for name in each.get("checks", [])]
     check("not-ecn-capable" in unmade and
-          not {"pfc-without-ecn", "packet-loss"} & set(unmade), unmade)
+          not {"pfc-before-ecn", "packet-loss"} & set(unmade), unmade)
 
 
 def test_the_recorder_shows_loss_at_a_tap():
