@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # only: 6.1 6.12 sanitizer
-# slow: a_driver_that_is_loaded_again_is_still_heard flushes_are_no_failure
+# slow: a_driver_that_is_loaded_again_is_still_heard,flushes_are_no_failure
 # check: remote_access_error_on_a_nic
 # also: 6.1:soft_roce,event_from_the_nic
 # also: sanitizer:soft_roce,event_from_the_nic,one_of_several,no_neighbour
@@ -9,13 +9,13 @@
 import errno
 import time
 
-from lib import (Fail, ROCETEL, check, cmd, eq, has, load, main, modprobe,
-                 rocetel, row, wait_until)
+from lib import (Fail, ROCETEL, ROOT, check, cmd, eq, has, load, main,
+                 modprobe, rocetel, row, wait_until)
 from lib.fabric import Pair, Queue
 from lib.mlx5 import QPC_STATE_ERR, Mlx5
 from lib.monitor import Monitor
 from lib.polls import counters, next_reads, port
-from lib.qps import Connections
+from lib.qps import Connections, Owner
 
 WQ_ACCESS_ERROR = 0x11
 
@@ -57,7 +57,9 @@ def test_soft_roce_without_a_tap():
     load()
     pair, monitor = Pair(), Monitor()
     cmd(f"{ROCETEL} port set dev pa tap off")
-    both = Connections(pair.a, pair.b, timeout=10)
+    client = Owner(pair.a,
+                   prefix=["env", f"LD_PRELOAD={ROOT}/build/bin/retries.so"])
+    both = Connections(client, pair.b, timeout=10)
     Queue("pa", None, "netem loss 100%")
     both.start(1)
     eq(both.client.wait(), (0, 1))
