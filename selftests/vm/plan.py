@@ -11,7 +11,7 @@ from .catalog import TESTS, Test
 from .guest import Machine
 
 TIMES = TESTS / "vm/seconds"
-GUESS_SECONDS, SANITIZER_GUESS_SECONDS = 40, 120
+GUESS_SECONDS, SANITIZER_GUESS_SECONDS = 25, 70
 # Below this, a guest of its own is not worth the time that it takes to boot.
 MIN_SHARE_SECONDS = 200
 # With several shares for each worker, a wrong guess leaves none idle for long.

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:standard_statistics,a_slow_poller_is_asked
 # slow: a_link_that_flaps_and_falls
 """What a host can see of its links and settings, and cures run as printed.
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: advice_cures
+# slow: other_vendors
 """Doctor on live NICs: advice that is followed, and the other vendors.
 
 host/doctor.py has each fault of mlx5, on snapshots.

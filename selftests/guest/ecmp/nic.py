@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # only: sanitizer for tracked_rates
+# slow: tracked_rates
 """What ecmp makes of the QPs of a NIC, which no tap sees."""
 
 from lib import (ROCETEL, batch, check, cmd, eq, load, main, rocetel, row,

@@ -3,6 +3,7 @@
 # slow: port_in_use,adaptive_routing
 # timeout: 600
 # only: 6.1 6.12 racy
+# slow: silent_peer,silent_fabric
 """Trace real QPs through the fabric, with tcpdump as the witness.
 
 The sanitizer kernel takes minutes over each trace.

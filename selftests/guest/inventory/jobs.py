@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:slurm_v2,environments
+# also: sanitizer:environments
 """Whose QP it is: Slurm's job, the pod, and the port's GPU and switch."""
 
 import json

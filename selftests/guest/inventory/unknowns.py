@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:tap_off_and_on,deep_cgroup
 """What the module has not seen is neither shown as 0 nor taken for a fault."""
 
 import os

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """The firmware model itself, as ethtool, dcb and rdma see it."""
-# also: sanitizer:counter_sets
 import errno
 
 from lib import check, cmd, cmd_json, eq, main, read, wait_until

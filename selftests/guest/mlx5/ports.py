@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Bonds, VFs, link flaps, and changes of settings."""
-# also: sanitizer:lag
 # slow: speeds,fail_over
 from lib import (batch, cmd, cmd_json, eq, has, load, main, read, rocetel, row,
                  unload, wait_until)

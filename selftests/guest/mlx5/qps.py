@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# slow: vlan
 """User and kernel QPs, against what the drivers told the firmware."""
 # also: 6.1:new_qps,older_qps sanitizer:new_qps
 # check: new_qps

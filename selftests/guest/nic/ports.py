@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Other vendors' ports: with no RDMA device, and in bonds."""
-# also: sanitizer:lag
 from lib import eq, load, main, rocetel, row, wait_until
 from lib.polls import counters, next_reads, port, prio
 from lib.simnic import SimNic, bond

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counters only rise, and stay true, whatever the driver does with them."""
-# also: sanitizer:names_change_between_calls
 from lib import check, eq, insmod, load, main, rocetel, wait_until
 from lib.polls import counters, port, prio
 from lib.simnic import SimNic

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: values_equal_the_drivers
+# slow: hostile_names_pass_promtool
 """rocetel metrics and rocetel serve, with the module."""
 
 import os

@@ -44,7 +44,8 @@ def test_a_storm_kills_a_job_on_mlx5():
           storm)
     eq([(job["comm"], job["qps"]) for job in storm["jobs"]], [("finetune", 2)])
     has(row(findings, id="qp-failed"), cause="pause-storm")
-    check(row(findings, id="short-record", netdev=None)["evidence"]["seconds"] < 900)
+    short = row(findings, id="short-record", netdev=None)
+    check(short["evidence"]["seconds"] < 900, short)
     eq(metrics().value("roce_priority_storms_total", priority=3,
                        direction="rx"), 1)
 

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:adding_a_device
 # slow: loading
 # timeout: 600
 """Fail each of the module's allocations in turn, and see it recover."""

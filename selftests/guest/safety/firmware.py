@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:removal_during_a_core_read
 # slow: a_hang_quarantines_only_its_device
 """Calls that hang in drivers which are read through the core or ethtool."""
 

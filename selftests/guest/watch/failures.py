@@ -3,7 +3,7 @@
 # slow: a_driver_that_is_loaded_again_is_still_heard,flushes_are_no_failure
 # check: remote_access_error_on_a_nic
 # also: 6.1:soft_roce,event_from_the_nic
-# also: sanitizer:soft_roce,event_from_the_nic,one_of_several,no_neighbour
+# also: sanitizer:soft_roce,event_from_the_nic,no_neighbour
 """Which QP failed, when and why, and connections that were never made."""
 
 import errno

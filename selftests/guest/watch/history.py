@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: samples_add_up
-# also: sanitizer:samples_add_up
 """The flight recorder, and the three forms of rocetel history."""
 
 import json

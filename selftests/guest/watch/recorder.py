@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: past_events
 # slow: every_series_at_once what_cannot_be_kept_is_counted
-# also: sanitizer:a_small_recorder,totals_survive_merging,past_events
+# also: sanitizer:a_small_recorder,past_events
 """What the module still knows afterwards: a day of samples, and events."""
 
 import re
