@@ -12,7 +12,8 @@ struct rocetel_mlx5 {
 	int (*access_reg)(struct mlx5_core_dev *mdev, void *in, int in_size,
 			  void *out, int out_size, u16 id, int arg, int write,
 			  bool verbose);
-	typeof(mlx5_core_query_vport_counter) *query_traffic;
+	int (*query_traffic)(struct mlx5_core_dev *mdev, u8 other_vport, int vf,
+			     u8 port, void *out);
 };
 
 int rocetel_mlx5_find(struct rocetel_mlx5 *nic, struct net_device *dev);

@@ -138,12 +138,17 @@ struct rocetel_process *rocetel_process_visit(struct task_struct *task)
 void rocetel_process_put(struct rocetel_process *process)
 {
 	unsigned long flags;
+	bool last;
 
-	if (!process ||
-	    !refcount_dec_and_lock_irqsave(&process->refs, &lock, &flags))
+	if (!process || refcount_dec_not_one(&process->refs))
 		return;
-	hash_del(&process->by_pid);
+	spin_lock_irqsave(&lock, flags);
+	last = refcount_dec_and_test(&process->refs);
+	if (last)
+		hash_del(&process->by_pid);
 	spin_unlock_irqrestore(&lock, flags);
+	if (!last)
+		return;
 	put_pid(process->pid);
 	kfree(process);
 }
