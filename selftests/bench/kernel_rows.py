@@ -5,8 +5,9 @@ import os
 import signal
 import time
 
-from lib import cmd, defer, load, unload
+from lib import cmd, defer, load, read, unload, write
 from lib.fabric import Pair
+from lib.mlx5 import Mlx5
 from lib.module import kernel_bytes
 from lib.qps import Owner
 from lib.simnic import SimNic
@@ -29,6 +30,20 @@ def churn() -> None:
     # The warm-up fills the record of closed QPs, so that each evicts one.
     with_and_without("20,000 QPs", lambda: cycle(20000), 10,
                      lambda: cycle(8200))
+
+
+def firmware() -> None:
+    """Firmware commands of mlx5, which pass the probes for DEVX"""
+    counters = f"/sys/class/infiniband/{Mlx5().ibdev}/ports/1/hw_counters"
+    # Without this cache, each read is a command.
+    write(f"{counters}/lifespan", 0)
+
+    def ask(count: int) -> None:
+        for _ in range(count):
+            read(f"{counters}/out_of_buffer")
+
+    with_and_without("500 reads", lambda: timed(lambda: ask(500)), 1,
+                     lambda: ask(20))
 
 
 def idle() -> None:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# slow: a_link_that_flaps_and_falls
+# slow: a_link_that_flaps_and_falls,a_port_that_was_set_down_is_cured
 """What a host can see of its links and settings, and cures run as printed.
 
 host/incidents.py has the rules' thresholds, and mlx5/counters.py the counters.
@@ -141,6 +141,17 @@ def test_a_link_that_flaps_and_falls():
     eq(alarms(doctor()), {"link-down": "critical"})
     eq(port(nic)["carrier_downs"],
        int(read(f"/sys/class/net/{nic.name}/carrier_down_count")))
+
+
+def test_a_port_that_was_set_down_is_cured():
+    nic = sound()
+    nic.qps()
+    load()
+    wait_until(lambda: port(nic)["up"], "the link")
+    cmd(f"ip link set {nic.name} down")
+    wait_until(lambda: not port(nic)["admin_up"], "the port to be down")
+    cure(row(doctor(), id="link-down"))
+    wait_until(lambda: port(nic)["up"] and not alarms(doctor()), "the cure")
 
 
 def test_a_slow_poller_is_asked():
