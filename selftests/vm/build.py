@@ -63,10 +63,10 @@ def make(*arguments: object) -> str:
     """Run make, pass on its warnings and return them."""
     clean = {key: value for key, value in os.environ.items()
              if key not in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")}
-    done = subprocess.run(["make", "-s", f"-j{os.cpu_count()}",
-                           *map(str, arguments)], env=clean,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                          text=True)
+    done = subprocess.run(["nice", "-n", "19", "make", "-s",
+                           f"-j{os.cpu_count()}", *map(str, arguments)],
+                          env=clean, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True)
     if done.returncode:
         raise BuildError(done.stdout)
     print(done.stdout, end="", flush=True)

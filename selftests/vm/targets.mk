@@ -11,8 +11,9 @@ build/bin/spin: selftests/vm/spin.c
 
 .PHONY: test-programs
 
-# A guest uses one core at most, and its tests often wait.
-JOBS ?= $(shell echo $$(($$(nproc) + 1)))
+# A guest that waits for a core takes the wait for a slow driver, and polls
+# less often. So each has a core, and builds get only what the guests leave.
+JOBS ?= $(shell nproc)
 
 test-packages:
 	@selftests/vm/install.sh

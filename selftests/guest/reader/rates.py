@@ -100,8 +100,9 @@ def test_the_recorder_shows_loss_on_hardware():
     nic, _ = start()
     eq(list(alarms("last 1m")), ["short-record"])
     nic.add(rx_seq_naks=10000)
-    next_readings()
-    eq(alarms("last 1m")["packet-loss"]["evidence"]["rx_seq_naks"], 10000)
+    # Loss is recorded once the NIC's packet counters have shown its priority.
+    finding = wait_until(lambda: alarms("last 1m").get("packet-loss"), "loss")
+    eq(finding["evidence"]["rx_seq_naks"], 10000)
     saved = cmd(f"{ROCETEL} snapshot last 1m").stdout
     eq(cmd(f"{ROCETEL} -f - doctor", input=saved, check=False).returncode, 1)
 
@@ -110,7 +111,8 @@ def test_the_recorder_shows_that_ecn_works():
     """Pauses with no marks would mean that it does not."""
     start(rx_packets=8 * 10**6, rx_bytes=8 * 10**9, rx_ce_packets=5000,
           tx_cnp_packets=500, rx_cnp_packets=500, rx_pause_us=25000)
-    next_readings(1)
+    wait_until(lambda: any(sample["counters"].get("rx_ce_packets")
+                           for sample in rocetel("history")), "marks")
     findings = rocetel("doctor last 1m")
     eq({each["severity"] for each in findings}, {"info"})
     unmade = [name for each in findings for name in each.get("checks", [])]

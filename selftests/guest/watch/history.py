@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# check: samples_add_up
+# guest: icount
 """The flight recorder, and the three forms of rocetel history."""
 
 import json

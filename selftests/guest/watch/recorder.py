@@ -116,17 +116,6 @@ def test_a_step_of_the_clock_loses_nothing():
         check(0 < time.time() - port(nic)["recorded_since"] < 600)
 
 
-def test_a_short_storm_does_not_replace_a_long_one():
-    nic = started()
-    storm(nic, 3000)
-    time.sleep(3)
-    storm(nic, 1100)
-    eq(total(rocetel("history storm"), "rx_pause_us"), 4100000)
-    storms = prio(nic)["storms"]
-    eq((storms["rx"], storms["tx"]), (2, 0))
-    check(3000 < storms["rx_ms"] <= 4100, storms)
-
-
 def events_file():
     return read("/sys/kernel/debug/rocetel/events").splitlines()[1:]
 

@@ -12,6 +12,8 @@ from _watch import near, parameter, total
 from lib import (ROCETEL, check, cmd, eq, load, main, note, rocetel, row,
                  wait_until)
 from lib.fabric import Pair, Queue
+from lib.monitor import Monitor
+from lib.polls import next_reads, prio
 from lib.qps import Connections
 from lib.simnic import SimNic
 
@@ -113,6 +115,21 @@ def test_latency_rises_by_the_delay():
 
     cable.change("netem delay 5ms 3ms")
     check(500 < latency()["jitter_us"] < 4000, "jitter")
+
+
+def test_a_short_storm_does_not_replace_a_long_one():
+    nic = SimNic("ionic")
+    load()
+    next_reads(nic)
+    for ms, rest in (3000, 3), (1100, 0):
+        monitor = Monitor("pause-storm-end")
+        nic.pause(ms=ms)
+        monitor.wait("pause-storm-end")
+        time.sleep(rest)
+    eq(total(rocetel("history storm"), "rx_pause_us"), 4100000)
+    storms = prio(nic)["storms"]
+    eq((storms["rx"], storms["tx"]), (2, 0))
+    check(3000 < storms["rx_ms"] <= 4100, storms)
 
 
 main()
