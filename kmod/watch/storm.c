@@ -142,8 +142,25 @@ static void infer_from_time(struct rocetel_nic_pause *pause,
 	if (pause->open_ns)
 		news->ended_ns = pause->open_ns +
 				 (fine || pause->storm.raging ? r->paused : 0);
-	if (fine && !pause->storm.raging)
+	if (pause->storm.raging)
+		return;
+	if (fine)
 		news->open_ns = r->paused;
+	else
+		pause->lead_ns = r->paused;
+}
+
+/* A long reading that was partly paused proves no storm. But if one follows
+ * without a break, that was its beginning.
+ */
+static u64 extend(struct rocetel_nic_pause *pause, u64 paused, u64 lead)
+{
+	u64 open = pause->open_ns + paused;
+
+	if (open >= rocetel_param_ns(STORM_MS))
+		return open + lead;
+	pause->lead_ns = lead;
+	return open;
 }
 
 static void infer(struct rocetel_nic_pause *pause, const struct reading *r,
@@ -151,17 +168,18 @@ static void infer(struct rocetel_nic_pause *pause, const struct reading *r,
 {
 	/* The bar is lower to stay in a storm, so that it is one event. */
 	u64 full = r->span / 10 * (pause->storm.raging ? 5 : 9);
-	u64 if_ended = pause->if_ended_ns;
+	u64 if_ended = pause->if_ended_ns, lead = pause->lead_ns;
 
 	news->ended_ns = 0;
 	news->open_ns = 0;
 	news->longest_ns = 0;
 	pause->if_ended_ns = 0;
+	pause->lead_ns = 0;
 
 	if (!r->paused)
 		news->ended_ns = max(pause->open_ns, if_ended);
 	else if (r->paused >= full || (r->has_transitions && !r->transitions))
-		news->open_ns = pause->open_ns + r->paused;
+		news->open_ns = extend(pause, r->paused, lead);
 	else if (!r->has_transitions)
 		infer_from_time(pause, r, news);
 	else if (counts_starts)
@@ -247,7 +265,8 @@ static void take_pauses(struct rocetel_port *port,
 {
 	struct rocetel_nic_pause *pause = pause_of(storms, news);
 
-	if (!r->paused && !pause->open_ns && !pause->if_ended_ns)
+	if (!r->paused && !pause->open_ns && !pause->if_ended_ns &&
+	    !pause->lead_ns)
 		return;
 
 	infer(pause, r, counts_starts, news);

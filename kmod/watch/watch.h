@@ -40,6 +40,8 @@ struct rocetel_nic_pause {
 	u64 open_ns;
 	/* Its length, should it turn out to have ended by then. */
 	u64 if_ended_ns;
+	/* Pause time that counts only if a storm follows at once. */
+	u64 lead_ns;
 	/* For how long its counters have not moved. */
 	u64 still_ns;
 	enum rocetel_storm_rule rule;

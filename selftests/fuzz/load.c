@@ -32,7 +32,7 @@ static void judge(const struct snapshot *shot)
 	struct findings findings = {};
 
 	for (struct port *port = ports; port->row; port++)
-		apply_rules(shot, port, &findings);
+		apply_rules(shot, ports, port, &findings);
 	findings_print(&findings);
 	findings_json(&findings, NULL, NULL);
 	findings_free(&findings);

@@ -129,7 +129,7 @@ def test_a_short_storm_does_not_replace_a_long_one():
     eq(total(rocetel("history storm"), "rx_pause_us"), 4100000)
     storms = prio(nic)["storms"]
     eq((storms["rx"], storms["tx"]), (2, 0))
-    check(3000 < storms["rx_ms"] <= 4100, storms)
+    near(storms["rx_ms"], 4100, 25, "time in storms")
 
 
 main()
