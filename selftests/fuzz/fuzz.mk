@@ -28,11 +28,12 @@ LOAD_SOURCES := selftests/fuzz/load.c userspace/cmd/ecmp/merge.c \
 	userspace/cmd/ecmp/print.c $(wildcard $(patsubst %,userspace/%/*.c, \
 	lib model input format analysis analysis/doctor analysis/ecmp))
 
+# glibc's obstack macros align a pointer by adding it to NULL.
 build/fuzz/load: $(LOAD_SOURCES) $(wildcard userspace/*/*.h userspace/*/*/*.h)
 	@mkdir -p $(@D)/documents
 	clang -O1 -g -D_GNU_SOURCE -Iuserspace -Iuapi -o $@ $(LOAD_SOURCES) \
 		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-lmnl -lyajl -lm
+		-fno-sanitize=pointer-overflow -lmnl -lyajl -lm
 
 fuzz-load: build/fuzz/load
 	$< -runs=$(LOAD_RUNS) -seed=$(FUZZ_SEED) -max_len=4096 -close_fd_mask=1 \
