@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: sanitizer:no_kernel_addresses
 """The debugfs views, and what no output may hold."""
 
 import os
