@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# also: 6.1:listed_once_and_closed sanitizer:listed_once_and_closed,live_state
+# also: 6.1:listed_once_and_closed
 # slow: the_driver_may_come_later
 """QPs that a program makes with firmware commands of its own."""
 

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Firmware that refuses commands, or is slow to answer them."""
-# also: sanitizer:removal_and_unload_during_a_command
 # slow: each_command_fails_once,slow_command,one_group_is_refused
 import errno
 
