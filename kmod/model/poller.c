@@ -136,7 +136,7 @@ static bool may_hurry(struct rocetel_poller *poller, u64 now)
 
 static u64 next_period(struct rocetel_poller *poller, u64 now)
 {
-	u64 period = U64_MAX, interval = poller->stats.interval_ns;
+	u64 period = U64_MAX, interval = poller->stats.interval_ns, allowed;
 
 	if (now < poller->trouble_until[0])
 		period = rocetel_param_ns(FAST_MS);
@@ -146,8 +146,11 @@ static u64 next_period(struct rocetel_poller *poller, u64 now)
 
 	period = max3(period, poller->min_period_ns,
 		      poller->stats.cost_ns * MIN_PERIOD_IN_READS);
-	if (period < interval)
-		period = max(period, shortest_period(poller, now));
+	allowed = period < interval ? shortest_period(poller, now) : 0;
+	/* Whoever asked for a period is told that it has been eked out. */
+	if (now < poller->asked_until && allowed > period && allowed != U64_MAX)
+		rocetel_lose(FAST_SAMPLES_DENIED, 1);
+	period = max(period, allowed);
 	poller->hurried = period < interval;
 	return min(period, interval);
 }
