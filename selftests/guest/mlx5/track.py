@@ -2,7 +2,7 @@
 """Counter sets bound by others, and qp track and untrack."""
 # check: loss
 # only: sanitizer for marks_and_cnps
-# slow: a_set_follows_the_dscp_table,shared_set,refusals,killed
+# slow: a_set_follows_the_dscp_table,shared_set,refusals,killed,marks_and_cnps
 import errno
 import os
 

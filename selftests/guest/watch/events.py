@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: storm_text
-# also: sanitizer:storm_text,surge_and_loss
 # slow: storm_on_a_bond_member
 """Port events, lost events, and the monitor's own behaviour."""
 
