@@ -98,12 +98,19 @@ sanitizer() {
 	tar -C build --strip-components=1 -xf usr/src/linux-source-7.3.tar.xz
 	rm -r usr apt
 	unset MAKEFLAGS MAKELEVEL
+	# Checks slow both the build and the guest. So KASAN leaves out code that
+	# is never handed our memory, and UBSAN is for our modules alone.
+	find build/{arch/x86,crypto,fs,mm,net/9p,security} \
+		build/drivers/{acpi,pci,tty,virtio} -name debugfs -prune -o \
+		-name Makefile -exec sed -i "\$a KASAN_SANITIZE := n" {} +
+	echo "KASAN_SANITIZE_util.o := y" >>build/mm/Makefile
 	# Guests run meanwhile, and must not be kept waiting.
 	{
 		make -C build tinyconfig &&
 			cat "$here/sanitizer.config" >>build/.config &&
 			make -C build olddefconfig &&
-			nice -n 19 make -C build -j"$(nproc)" bzImage modules &&
+			nice -n 19 make -C build -j"$(nproc)" CFLAGS_UBSAN= \
+				bzImage modules &&
 			make -C build INSTALL_MOD_PATH="$dir" \
 				DEPMOD=/sbin/depmod modules_install
 	} >build.log 2>&1 || { tail -n 30 build.log >&2; return 1; }
