@@ -23,6 +23,8 @@ NO_BTF = ["PAHOLE=none", "CONFIG_PAHOLE_VERSION=0",
           "CONFIG_DEBUG_INFO_BTF_MODULES="]
 # Tests and lint share one build.
 STRICT = ["W=1", "KCFLAGS=-Werror"]
+# Files in a module, above which precompiled headers save time.
+WORTH_PRECOMPILING = 4
 
 _fetchers = ThreadPoolExecutor(len(ALL_KERNELS) + 1)
 
@@ -110,6 +112,7 @@ def modules(kernel: str, *flags: str) -> str:
     """Build every module in a tree of links, and return the warnings."""
     tree = ROOT / "build" / kernel
     kdir = (kernel_folder(kernel) / "build").resolve()
+    precompiling = f"CC={ROOT}/selftests/vm/cc {tree}/headers gcc"
     warnings = ""
     with locked(tree.name):
         _drop_dead_links(tree)
@@ -127,8 +130,9 @@ def modules(kernel: str, *flags: str) -> str:
                           for path in [kdir / "Module.symvers", *sources]])
             if not flags and stamp.exists() and stamp.read_text() == state:
                 continue
+            many = folder == ROOT or len(_sources(folder)) > WORTH_PRECOMPILING
             said = make("-C", kdir, f"M={stamp.parent}", *NO_BTF, *STRICT,
-                        *flags, "modules")
+                        *[precompiling] * many, *flags, "modules")
             stamp.write_text("" if said else state)
             warnings += said
         _strip(tree)
