@@ -15,6 +15,9 @@
 
 #define TEXT_TYPE	"text/plain; version=0.0.4; charset=utf-8"
 
+/* This is an int before libmicrohttpd 0.9.71, and an enum since. */
+#define RESULT		typeof(MHD_run(NULL))
+
 /* The library's own time-out restarts with each byte, and at its own limit it
  * turns new clients away. Either would let slow clients shut out a scraper.
  */
@@ -61,10 +64,10 @@ static void note_visit(void *unused, struct MHD_Connection *connection,
 	}
 }
 
-static enum MHD_Result reply(struct MHD_Connection *connection,
-			     unsigned int status, struct MHD_Response *response)
+static RESULT reply(struct MHD_Connection *connection, unsigned int status,
+		    struct MHD_Response *response)
 {
-	enum MHD_Result result;
+	RESULT result;
 
 	MHD_add_response_header(must(response), "Content-Type", TEXT_TYPE);
 	MHD_add_response_header(response, "Connection", "close");
@@ -103,10 +106,9 @@ static struct MHD_Response *metrics(const struct scrape_limits *limits)
 					       MHD_RESPMEM_MUST_FREE);
 }
 
-static enum MHD_Result answer(void *data, struct MHD_Connection *connection,
-			      const char *url, const char *method,
-			      const char *version, const char *body,
-			      size_t *body_size, void **context)
+static RESULT answer(void *data, struct MHD_Connection *connection,
+		     const char *url, const char *method, const char *version,
+		     const char *body, size_t *body_size, void **context)
 {
 	struct scrape_limits *limits = data;
 	const char *header;
