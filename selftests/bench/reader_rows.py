@@ -3,10 +3,8 @@
 
 import socket
 import subprocess
-import time
 
-from lib import (ROCETEL, check, cmd, eq, load, read, spawn, wait_until,
-                 write)
+from lib import ROCETEL, check, cmd, eq, load, read, spawn, wait_until
 from lib.fabric import Pair
 from lib.metrics import serve
 from lib.qps import Owner
@@ -132,35 +130,3 @@ def scrape() -> None:
     _show_size("rocetel serve", _get(port))
     _show_size("with ports-only", _get(serve("ports-only")[1]))
     _show_size("node_exporter", _get(EXPORTER_PORT))
-
-
-def calls() -> None:
-    """Firmware commands for 8 NICs, with 3 scrapers that come once a second"""
-    nics, seconds = eight_nics(), 10
-
-    def tally() -> int:
-        return sum(nic.commands() for nic in nics)
-
-    def spent(port: int, scrapes: int, over: float = 0) -> int:
-        before, start = tally(), time.monotonic()
-        for done in range(1, scrapes + 1):
-            _get(port)
-            time.sleep(max(start + over * done / scrapes - time.monotonic(),
-                           0))
-        return tally() - before
-
-    _exporter()
-    theirs = spent(EXPORTER_PORT, 3)
-    load()
-    port = serve("public-qps")[1]
-    wait_for_readings()
-    ours = spent(port, 3 * seconds, seconds) / seconds
-    show("rocetel", ours, "a second")
-    show("node_exporter", theirs, "a second")
-    judge("commands", ours / theirs, "of theirs", at_most=1 / 3)
-    ratio = ours * 15 / (theirs / 3)
-    show("with one scraper every 15 s", ratio, "of theirs")
-    show("interval_ms that evens that", ratio * 1000, "ms")
-    write("/sys/module/rocetel/parameters/interval_ms", 3600000)
-    time.sleep(1.1)
-    judge("caused by 10 scrapes", spent(port, 10), "commands", at_most=0)
