@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Hold a NIC's rows to ethtool, rdma and the manual."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from .env import ROOT
@@ -62,13 +63,15 @@ def manual() -> dict[str, dict[str, str]]:
     lines = read(f"{ROOT}/Documentation/nics.rst").splitlines()
     top = next(at for at, line in enumerate(lines)
                if line.split()[:2] == ["Counter", "mlx5"])
-    drivers = lines[top].split()[1:]
+    columns = [slice(*rule.span())
+               for rule in re.finditer("=+", lines[top + 1])]
+    _, *drivers = (lines[top][at].strip() for at in columns)
     table: dict[str, dict[str, str]] = {driver: {} for driver in drivers}
     for line in lines[top + 2:lines.index(lines[top + 1], top + 2)]:
-        name, *cells = line.split()
+        name, *cells = (line[at].strip() for at in columns)
         counters = {name.replace("rx/tx", way) for way in ("rx", "tx")}
-        for driver, cell in zip(drivers, cells, strict=True):
-            if cell != ".":
+        for driver, cell in zip(drivers, cells):
+            if cell:
                 table[driver] |= dict.fromkeys(counters, cell)
     return table
 
