@@ -13,7 +13,7 @@ struct rocetel_losses {
 	u64 count[ROCETEL_A_LOSSES_MAX + 1];
 };
 
-#define ROCETEL_VERSION "0.1.0"
+#define ROCETEL_VERSION "0.2.0"
 
 DECLARE_PER_CPU(struct rocetel_losses, rocetel_losses);
 extern atomic64_t rocetel_usage[ROCETEL_A_USAGE_MAX + 1];

@@ -2,7 +2,7 @@
 #include "cmd/command.h"
 #include "format/json.h"
 
-#define ROCETEL_TOOL_VERSION "0.1.0"
+#define ROCETEL_TOOL_VERSION "0.2.0"
 
 static bool help, version;
 
