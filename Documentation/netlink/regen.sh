@@ -11,7 +11,7 @@ trap 'rm -r "$stage"' EXIT
 
 # The generator wants a kernel tree around the spec, and loops without one.
 spec=$stage/Documentation/netlink/specs/rocetel.yaml
-mkdir -p "${spec%/*}" "$stage/uapi/linux"
+mkdir -p "${spec%/*}" "$stage/uapi/linux" "$stage/Documentation/man"
 touch "$stage/MAINTAINERS"
 cp "$top/Documentation/netlink/specs/rocetel.yaml" "$spec"
 cp "$tools/Documentation/netlink/genetlink.yaml" "$stage/Documentation/netlink"
@@ -19,7 +19,7 @@ cp "$tools/Documentation/netlink/genetlink.yaml" "$stage/Documentation/netlink"
 timeout 120 /usr/bin/python3 "$tools/tools/net/ynl/ynl-gen-c.py" --mode uapi \
 	--header --spec "$spec" >"$stage/uapi/linux/rocetel.h"
 tables=$top/Documentation/netlink/tables.py
-names=Documentation/counter-names.rst
+names=Documentation/man/rocetel-counters.rst
 "$tables" header "$spec" >"$stage/uapi/rocetel_tables.h"
 "$tables" manual "$spec" >"$stage/$names"
 

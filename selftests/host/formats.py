@@ -177,10 +177,11 @@ def test_manual_and_reader_list_the_specs_counters():
              " ".join(field["doc"].splitlines()[:-1]))
             for _, field in SETS["counters"]]
     eq([(row["name"], row["help"]) for row in rocetel("counters")], want)
-    page = read(f"{ROOT}/Documentation/counter-names.rst") + "\n"
-    eq(sorted((name, " ".join(text.split())) for name, text in
-              re.findall(r"^``(\w+)``.*\n((?:  .*\n)+)", page, re.M)),
-       sorted(want))
+    page = read(f"{ROOT}/Documentation/man/rocetel-counters.rst")
+    eq(sorted((name, kind) for kind, names in
+              re.findall(r"^(\w+)\n((?:  .*\n)+)", page, re.M)
+              for name in re.findall(r"\w+", names)),
+       sorted((row["name"], row["class"]) for row in rocetel("counters")))
 
 
 def test_every_command_has_help_and_a_man_page():

@@ -10,7 +10,6 @@ from lib.snapshots import run, scene
 FOLDER = Path(ROOT, "Documentation")
 PAGES = sorted(FOLDER.glob("*.rst"))
 SPEC = yaml.safe_load(read(FOLDER / "netlink/specs/rocetel.yaml"))
-NOT_ON_A_SNAPSHOT = r"-f |snapshot|fleet|monitor|trace|record|track|hunt| set "
 
 
 def unnamed(names, *pages):
@@ -37,15 +36,14 @@ def test_readme_shows_the_real_titles():
 
 
 def test_examples_of_the_man_pages():
-    """Those that only read, on a snapshot that has the names."""
+    """Each is run, on a snapshot that has the names."""
     snapshot = scene("mixed")
     text = "".join(map(read, sorted(FOLDER.glob("man/*.rst"))))
-    examples = [words for words in re.findall(r"^  +rocetel (.*)", text, re.M)
-                if not re.search(NOT_ON_A_SNAPSHOT, words)]
-    check(len(examples) >= 10, examples)
-    for words in examples:
-        if "events" in words or " why " in f" {words}":
-            continue  # host/why.py has a scene and logs for these.
+    examples = "".join(re.findall(r"^::\n\n((?:  .*\n)+)", text, re.M))
+    check(examples.count("\n") >= 10, examples)
+    for example in examples.splitlines():
+        program, words = example.split(maxsplit=1)
+        eq(program, "rocetel")
         done = run(snapshot, re.sub("erspan1|mlx5_4", "eth2", words),
                    check=False)
         check(done.returncode in ((1, 2) if "doctor" in words else (0,)), done)
