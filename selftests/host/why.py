@@ -112,7 +112,7 @@ def test_the_log_says_what_the_module_could_not():
         finding, = why(GIDS.format(0).replace("=12", f"={status}"), snapshot)
         has(finding, lqpn=QPN, netdev="stormy", cause=cause, job="4711")
         check("did not see it fail" in finding["summary"] and
-              "job 4711" in finding["summary"], finding)
+              finding["summary"].count("job 4711") == 1, finding)
 
 
 def test_failed_connections():

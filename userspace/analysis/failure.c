@@ -44,7 +44,6 @@ void say_qp(char **text, const struct row *qp)
 	append(text, "QP %s of ", row_text(qp, A(LQPN), buffer));
 	append(text, "%s", row_owner_text(qp, buffer) ?: "an unknown owner");
 	append(text, "%s", row_job_text(qp, buffer));
-	append(text, "%s", row_job_text(qp, buffer));
 	if (row_has(qp, A(DST)))
 		append(text, " to %s", row_text(qp, A(DST), buffer));
 }
