@@ -2,7 +2,6 @@
 #include "analysis/failure.h"
 #include "model/label.h"
 
-#define SECOND		1000000000ULL
 #define LEAD_UP		(60 * SECOND)
 /* A QP survives a stall that ends before its retries do. But the failure may be
  * found some readings late, so only a brief stall must be this recent.
@@ -64,13 +63,6 @@ static char **tell(struct story *story, const struct row *event, uint64_t time)
 	return text;
 }
 
-static bool is_on_path(const struct story *story, const struct row *row)
-{
-	return rows_share_port(row, story->row) &&
-	       (!row_has(row, A(PRIO)) || !row_has(story->row, A(PRIO)) ||
-		row_same(row, story->row, A(PRIO)));
-}
-
 /* The latest come first, since they matter most if there are too many. */
 static const struct cause *tell_storms(struct story *story)
 {
@@ -84,7 +76,7 @@ static const struct cause *tell_storms(struct story *story)
 		const struct storm *storm = &storms.all[storms.count];
 
 		if (storm->start > story->until ||
-		    !is_on_path(story, storm->event))
+		    !rows_share_path(storm->event, story->row))
 			continue;
 		length = storm->end - storm->start;
 		text = tell(story, storm->event, storm->start);
@@ -116,7 +108,8 @@ static const struct cause *tell_changes(struct story *story)
 		uint64_t time = row_uint(event, A(TIME));
 
 		if (!(link || event_is(event, EVENT(CONFIG_CHANGE))) ||
-		    time > story->until + SECOND || !is_on_path(story, event))
+		    time > story->until + SECOND ||
+		    !rows_share_path(event, story->row))
 			continue;
 		was_down |= link && down && time + FOUND_WITHIN > story->until;
 		down = link ? !row_uint(event, A(UP)) : down;
@@ -139,7 +132,7 @@ static uint64_t sum_samples(const struct story *story, struct values sums[2])
 
 		if (sample_end(sample) <= story->from ||
 		    sample_start(sample) > story->until ||
-		    !is_on_path(story, sample))
+		    !rows_share_path(sample, story->row))
 			continue;
 		from = fmin(from, sample_start(sample));
 		row_values(sample, A(COUNTERS), &one);

@@ -3,20 +3,35 @@
 
 #include "analysis/finding.h"
 
+static int depth(const struct finding *finding)
+{
+	return finding->caused_by ? 1 + depth(finding->caused_by) : 0;
+}
+
+static bool goes_before(const struct finding *a, const struct finding *b)
+{
+	return a->severity != b->severity ? a->severity > b->severity :
+					    depth(a) < depth(b);
+}
+
+void findings_insert(struct findings *findings, struct finding *finding)
+{
+	struct finding **slot = push(findings->all, findings->count);
+
+	for (; slot > findings->all && goes_before(finding, slot[-1]); slot--)
+		*slot = slot[-1];
+	*slot = finding;
+}
+
 struct finding *finding_add(struct findings *findings, const char *id,
 			    enum severity severity)
 {
 	struct finding *finding = zeroed(1, sizeof(*finding));
-	size_t at;
 
 	finding->id = id;
 	finding->severity = severity;
 	finding->prio = NO_PRIO;
-	findings->all = grow(findings->all, findings->count, sizeof(finding));
-	for (at = findings->count++;
-	     at && findings->all[at - 1]->severity < severity; at--)
-		findings->all[at] = findings->all[at - 1];
-	findings->all[at] = finding;
+	findings_insert(findings, finding);
 	return finding;
 }
 
@@ -37,20 +52,12 @@ void finding_figure(struct finding *finding, const char *name, double value)
 		(struct evidence){ name, value };
 }
 
-static bool same_job(const struct row *a, const struct row *b)
-{
-	for_each(job_key, job_keys, ARRAY_SIZE(job_keys)) {
-		if (!row_same(a, b, job_key))
-			return false;
-	}
-	return true;
-}
-
 void finding_affects(struct finding *finding, const struct row *qp)
 {
 	size_t i = 0;
 
-	while (i < finding->job_count && !same_job(finding->jobs[i].qp, qp))
+	while (i < finding->job_count &&
+	       row_order(finding->jobs[i].qp, qp, job_keys))
 		i++;
 	if (i == MAX_JOBS) {
 		finding->other_qps++;
@@ -59,6 +66,14 @@ void finding_affects(struct finding *finding, const struct row *qp)
 	if (i == finding->job_count)
 		finding->jobs[finding->job_count++].qp = qp;
 	finding->jobs[i].qps++;
+}
+
+void list_name(char **list, size_t count, const char *name)
+{
+	if (count < MAX_NAMED)
+		append(list, "%s%s", count ? ", " : "", name);
+	else if (count == MAX_NAMED)
+		append(list, " and others");
 }
 
 int findings_status(const struct findings *findings, bool blind)
@@ -72,9 +87,7 @@ int findings_status(const struct findings *findings, bool blind)
 
 void findings_free(struct findings *findings)
 {
-	while (findings->count) {
-		struct finding *finding = findings->all[--findings->count];
-
+	for_each(finding, findings->all, findings->count) {
 		for_each(moment, finding->story, finding->moment_count)
 			free(moment.text);
 		free(finding->story);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What doctor and ecmp conclude. */
+/* What doctor, why, ecmp and fleet conclude. */
 #ifndef ROCETEL_FINDING_H
 #define ROCETEL_FINDING_H
 
@@ -7,6 +7,7 @@
 
 #define MAX_FIGURES	(COUNTERS + 8)
 #define MAX_JOBS	16
+#define MAX_NAMED	8
 #define NO_PRIO		(-1)
 
 /* The values are the monitoring plugins' exit statuses. */
@@ -50,6 +51,7 @@ struct finding {
 	size_t moment_count;
 
 	struct finding *caused_by;	/* another of the same list */
+	bool folded;			/* another finding stands for it */
 	const char *setting;		/* the key of one that differs */
 	const char *direction;		/* of a pause */
 	const char **checks;		/* rules that could not be applied */
@@ -61,21 +63,21 @@ struct finding {
 	struct node *culprit, **victims;
 	size_t victim_count;
 	const char *host;		/* if it is about no one port */
-	bool folded;			/* another finding stands for it */
 };
 
 /* What tells one job from another. */
 static const unsigned int job_keys[] = {
 	A(PID), A(COMM), A(OWNER), A(CGROUP), A(JOB), A(STEP), A(RANK), A(POD),
-	A(NAMESPACE), A(CONTAINER),
+	A(NAMESPACE), A(CONTAINER), 0
 };
 
-/* The worst first. */
+/* The worst first, and among those the causes. */
 struct findings {
 	struct finding **all;
 	size_t count;
 };
 
+void findings_insert(struct findings *findings, struct finding *finding);
 struct finding *finding_add(struct findings *findings, const char *id,
 			    enum severity severity);
 /* Add to its summary, and to its advice. */
@@ -86,6 +88,8 @@ char **finding_moment(struct finding *finding, uint64_t time);
 void finding_figure(struct finding *finding, const char *name, double value);
 /* Count a QP, which must outlive the finding, among those affected. */
 void finding_affects(struct finding *finding, const struct row *qp);
+/* Add the count'th name to a list, which ends in "and others" if it is long. */
+void list_name(char **list, size_t count, const char *name);
 
 static inline size_t findings_count(const struct findings *findings,
 				    enum severity severity)

@@ -37,13 +37,12 @@ static enum health health_of(const struct snapshot *shot, const struct row *row)
 {
 	enum health health = OK;
 	struct level level;
-	enum gauge gauge;
 
 	if (row_has(row, A(UP)) && !row_uint(row, A(UP)))
 		health = DOWN;
 	else if (row_has(row, A(UP)) && !row_reread(row, NULL))
 		health = UNREAD;
-	for (gauge = 0; gauge < GAUGES; gauge++) {
+	for (enum gauge gauge = 0; gauge < GAUGES; gauge++) {
 		level = shown_level(shot, row, gauge);
 		if (level.unit == UNIT(US) && level.value < BRIEF_PAUSES)
 			health = fmax(health, level.value ? CONGESTED : OK);
@@ -108,14 +107,13 @@ static void print_verdict(const struct snapshot *shot, const size_t *counts)
 	size_t ports = shot->rows[PORTS].count;
 	char time[TEXT_MAX], span[TEXT_MAX];
 	const char *mark = ":";
-	int health;
 
 	printf("%s at %s, over %s",
 	       counts[LOSING] + counts[IS_PAUSED] + counts[IS_PAUSING] ?
 	       "TROUBLE" : counts[UNREAD] ? "UNKNOWN" :
 	       counts[DOWN] ? "CHECK" : "OK", text_time(shot->time, "%T", time),
 	       text_duration((shot->time - shot->since) / 1e9, span));
-	for (health = LOSING; health >= OK; health--) {
+	for (int health = LOSING; health >= OK; health--) {
 		if (!counts[health])
 			continue;
 		printf("%s %zu %s", mark, counts[health], health_names[health]);

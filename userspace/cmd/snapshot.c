@@ -11,8 +11,6 @@
 
 static void put_row(const char *key, const struct row *row, bool span)
 {
-	const unsigned int *nest;
-
 	if (!key && (!span || !row->before)) {
 		json_row(row, NULL);
 		return;
@@ -21,7 +19,7 @@ static void put_row(const char *key, const struct row *row, bool span)
 	json_fields(row);
 	if (row->before) {
 		json_open_object("before");
-		for (nest = counter_nests; *nest; nest++)
+		for (const unsigned int *nest = counter_nests; *nest; nest++)
 			json_field(row->before, *nest);
 		json_field(row->before, A(CARRIER_DOWNS));
 		json_field(row->before, A(READ));
@@ -63,7 +61,6 @@ static int write_snapshot(struct args *args)
 	struct filter filter = { .given = FILTER_BOND | FILTER_HOST };
 	struct snapshot shot = {};
 	struct span span = { .pacing.seconds = PACING_SECONDS };
-	enum kind kind;
 	size_t rows = 0;
 
 	while (span_parse(&span, args) ||
@@ -87,7 +84,7 @@ static int write_snapshot(struct args *args)
 	}
 	json_uint("netns", shot.netns);
 	json_bool("privileged", !shot.unprivileged);
-	for (kind = 0; kind < KINDS; kind++) {
+	for (enum kind kind = 0; kind < KINDS; kind++) {
 		if (!kinds[kind].private || !shot.unprivileged)
 			put_kind(&shot, kind);
 		rows += shot.rows[kind].count;

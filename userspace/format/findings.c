@@ -177,8 +177,8 @@ static void put_jobs(const struct finding *finding)
 	json_open_array("jobs");
 	for_each_ptr(job, finding->jobs, finding->job_count) {
 		json_open_object(NULL);
-		for_each(job_key, job_keys, ARRAY_SIZE(job_keys))
-			json_field(job->qp, job_key);
+		for (const unsigned int *key = job_keys; *key; key++)
+			json_field(job->qp, *key);
 		json_uint("qps", job->qps);
 		json_close_object();
 	}

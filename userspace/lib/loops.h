@@ -21,6 +21,18 @@
 	for (typeof((array) + 0) item = (array);			\
 	     (size_t)(item - (array)) < (count); item++)
 
+/* Shorten an array to the items that pass a test, which may look at the item
+ * before.
+ */
+#define keep_if(item, array, count, test)				\
+	do {								\
+		size_t item##s_kept = 0;				\
+		for_each(item, array, count)				\
+			if (test)					\
+				(array)[item##s_kept++] = item;		\
+		(count) = item##s_kept;					\
+	} while (0)
+
 #define for_each_row(item, rows) for_each(item, (rows)->row, (rows)->count)
 #define for_each_attr(attr, list)					\
 	for (struct attrs attr##s_left = (list); attr##s_left.next;	\

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <search.h>
 #include <time.h>
 
 #include "lib/text.h"
@@ -40,6 +41,20 @@ void *grow(void *array, size_t count, size_t size)
 void *zeroed(size_t count, size_t size)
 {
 	return must(calloc(count ?: 1, size));
+}
+
+void *duplicate(const void *object, size_t size)
+{
+	return memcpy(must(malloc(size)), object, size);
+}
+
+void *intern(void **tree, const void *key, size_t size, comparison_fn_t order)
+{
+	void **slot = must(tsearch(key, tree, order));
+
+	if (*slot == key)
+		*slot = duplicate(key, size);
+	return *slot;
 }
 
 void append(char **text, const char *format, ...)

@@ -38,6 +38,9 @@ void *must(void *allocated);
 /* Make room for one more element in an array that holds count. */
 void *grow(void *array, size_t count, size_t size);
 void *zeroed(size_t count, size_t size);
+void *duplicate(const void *object, size_t size);
+/* The key's equal in a tree of tsearch(), which may be a new copy of it. */
+void *intern(void **tree, const void *key, size_t size, comparison_fn_t order);
 /* Append to a string that is NULL or from malloc(). */
 void append(char **text, const char *format, ...) __printf(2, 3);
 

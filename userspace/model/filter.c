@@ -33,16 +33,16 @@ static struct prefix parse_prefix(struct args *args)
 static const char *parse_port(struct args *args)
 {
 	const char *text = arg_text(args), *mark = strpbrk(text, "/:");
-	char *name = (char *)text;
+	char *name = NULL;
 	uint64_t port;
 
 	if (strlen(text) > LINK_NAME_MAX ||
 	    (mark && (mark == text || !parse_uint(mark + 1, &port))))
 		die_usage("bad %s \"%.64s\": give a netdev of at most 15 bytes, or an RDMA device, as in mlx5_0 or mlx5_0/1",
 			  args->keyword, text);
-	if (mark && asprintf(&name, "%.*s/%ju", (int)(mark - text), text,
-			     (uintmax_t)port) < 0)
-		must(NULL);
+	if (!mark)
+		return text;
+	append(&name, "%.*s/%ju", (int)(mark - text), text, (uintmax_t)port);
 	return name;
 }
 
@@ -199,11 +199,6 @@ static bool in_prefix(const struct prefix *prefix, const struct row *row,
 	       (!rest || (bytes[whole] ^ found.s6_addr[whole]) < 256 >> rest);
 }
 
-static bool has_number(const struct row *row, unsigned int attr, uint64_t value)
-{
-	return row_has(row, attr) && row_uint(row, attr) == value;
-}
-
 /* A field matches as its column shows it, or as JSON does. */
 static bool has_field(const struct row *row, const struct filter_field *field)
 {
@@ -218,7 +213,7 @@ static bool has_field(const struct row *row, const struct filter_field *field)
 		return row_has(row, schema_find(&schema_row, text));
 	if (spec->type <= FIELD_UINT && parse_uint(text, &number) &&
 	    field->attr != A(PFC_MASK))
-		return has_number(row, field->attr, number);
+		return row_is(row, field->attr, number);
 	return same_word(text, row_label(row, field->attr, buffer) ?: "-") ||
 	       same_word(text, row_text(row, field->attr, buffer) ?: "") ||
 	       (field->attr == A(OWNER) &&
@@ -250,9 +245,9 @@ bool filter_match(const struct filter *filter, const struct row *row)
 	return !(FAILS(NETNS, filter->netns == netns) ||
 		 FAILS(DEV, names_port(filter, filter->dev, row)) ||
 		 FAILS(LINK, names_port(filter, filter->link, row)) ||
-		 FAILS(LQPN, has_number(row, A(LQPN), filter->lqpn)) ||
-		 FAILS(PID, has_number(row, A(PID), filter->pid)) ||
-		 FAILS(PRIO, has_number(row, A(PRIO), filter->prio)) ||
+		 FAILS(LQPN, row_is(row, A(LQPN), filter->lqpn)) ||
+		 FAILS(PID, row_is(row, A(PID), filter->pid)) ||
+		 FAILS(PRIO, row_is(row, A(PRIO), filter->prio)) ||
 		 FAILS(DST, in_prefix(&filter->dst, row, A(DST))) ||
 		 FAILS(FAILED, row_has(row, A(FAILED_AT))) ||
 		 FAILS(CONGESTED, is_congested(row)));

@@ -84,9 +84,8 @@ const char *row_job_text(const struct row *row, char *buffer)
 static const char *prios_text(uint64_t mask, char *buffer)
 {
 	char *end = buffer;
-	int prio;
 
-	for (prio = 0; prio < 8; prio++) {
+	for (int prio = 0; prio < 8; prio++) {
 		if (mask & BIT(prio))
 			end += sprintf(end, ",%d", prio);
 	}

@@ -6,12 +6,8 @@ static struct storm *last_like(const struct storms *storms,
 			       const struct row *event)
 {
 	for (size_t at = storms->count; at--;) {
-		const struct row *other = storms->all[at].event;
-
-		if (row_same(event, other, A(PORT_ID)) &&
-		    row_same(event, other, A(PRIO)) &&
-		    row_same(event, other, A(DIRECTION)) &&
-		    row_same(event, other, A(SOURCE)))
+		if (row_same(event, storms->all[at].event, A(PORT_ID), A(PRIO),
+			     A(DIRECTION), A(SOURCE)))
 			return &storms->all[at];
 	}
 	return NULL;
@@ -42,7 +38,6 @@ struct storms storms_find(const struct snapshot *shot, const struct row *row,
 			  uint64_t since)
 {
 	struct storms storms = {};
-	size_t kept = 0;
 
 	for_each_row(event, &shot->rows[EVENTS]) {
 		if ((event_is(event, EVENT(PAUSE_STORM)) ||
@@ -50,13 +45,11 @@ struct storms storms_find(const struct snapshot *shot, const struct row *row,
 		    rows_share_port(event, row))
 			take_event(&storms, event);
 	}
-	for_each(storm, storms.all, storms.count) {
-		if (storm.raging && shot->time > storm.end)
-			storm.end = shot->time;
-		if (storm.end >= since)
-			storms.all[kept++] = storm;
+	for_each_ptr(storm, storms.all, storms.count) {
+		if (storm->raging && shot->time > storm->end)
+			storm->end = shot->time;
 	}
-	storms.count = kept;
+	keep_if(storm, storms.all, storms.count, storm.end >= since);
 	return storms;
 }
 
@@ -74,9 +67,7 @@ bool qp_was_exposed(const struct row *qp, const struct row *event,
 	uint64_t end = row_uint(qp, A(FAILED_AT)) ?: row_uint(qp, A(CLOSED_AT));
 
 	return row_has(qp, A(DST)) && row_uint(qp, A(CREATED)) <= until &&
-	       (!end || end >= from) && rows_share_port(qp, event) &&
-	       (!row_has(qp, A(PRIO)) || !row_has(event, A(PRIO)) ||
-		row_same(qp, event, A(PRIO)));
+	       (!end || end >= from) && rows_share_path(qp, event);
 }
 
 #define CHECK_BUFFERS \

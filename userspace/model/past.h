@@ -5,6 +5,7 @@
 
 #include "model/snapshot.h"
 
+#define SECOND		1000000000ULL
 #define EVENT(name)	ROCETEL_EVENT_##name
 #define FAILURE(name)	ROCETEL_FAILURE_##name
 

@@ -134,7 +134,6 @@ static void rewind_row(const struct past *past, struct row *row)
 	struct nlmsghdr *before = row_begin();
 	const struct window *window;
 	struct values now, sum;
-	unsigned int id;
 	struct nlattr *open;
 	uint64_t time;
 
@@ -144,7 +143,7 @@ static void rewind_row(const struct past *past, struct row *row)
 		sum = (struct values){};
 		sum_samples(past, row, nest, &sum);
 		open = mnl_attr_nest_start(before, nest);
-		for (id = 1; id < COUNTERS; id++) {
+		for (unsigned int id = 1; id < COUNTERS; id++) {
 			if (now.has[id] && sum.has[id])
 				mnl_attr_put_u64(before, id,
 						 now.v[id] > sum.v[id] ?
@@ -153,7 +152,7 @@ static void rewind_row(const struct past *past, struct row *row)
 		mnl_attr_nest_end(before, open);
 	}
 	open = mnl_attr_nest_start(before, A(READ));
-	for (id = 1; id < A(READ_RDMA_COUNTERS); id++) {
+	for (unsigned int id = 1; id < A(READ_RDMA_COUNTERS); id++) {
 		window = &past->window[clock_reader(id)];
 		if (window->end && row_value(row, A(READ), id, &time))
 			mnl_attr_put_u64(before, id, fmin(fmax(1, time - 1e6 *
@@ -183,8 +182,7 @@ static void rewind_port(struct snapshot *shot, struct row *port, bool recent)
 		if (row->port == port)
 			rewind_row(&past, row);
 	}
-	past.samples.count = 0;
-	rows_free(&past.samples);
+	free(past.samples.row);
 }
 
 void snapshot_rewind(struct snapshot *shot, double seconds)

@@ -61,19 +61,21 @@ struct row *row_end(const struct nlmsghdr *message)
 	return row_copy(&row);
 }
 
-int row_compare(const struct row *a, const struct row *b, unsigned int id)
+static int attr_compare(const struct nlattr *x, const struct nlattr *y)
 {
-	const struct nlattr *x = row_attr(a, id), *y = row_attr(b, id);
-
 	if (!x || !y)
 		return !y - !x;
 	return x->nla_len - y->nla_len ?:
 	       memcmp(attr_data(x), attr_data(y), attr_len(x));
 }
 
-bool row_same(const struct row *a, const struct row *b, unsigned int id)
+int row_order(const struct row *a, const struct row *b, const unsigned int *id)
 {
-	return !row_compare(a, b, id);
+	int order = 0;
+
+	for (; *id && !order; id++)
+		order = attr_compare(row_attr(a, *id), row_attr(b, *id));
+	return order;
 }
 
 const struct nlattr *row_numbers(const struct row *row, unsigned int nest)
@@ -125,18 +127,13 @@ void rows_free(struct rows *rows)
 
 static int by_identity(const void *left, const void *right)
 {
-	static const unsigned int keys[] = {
-		A(PORT_ID), A(COUNTER_SET), A(READER), A(LINK), A(PRIO),
-		A(COMM), A(CGROUP), A(OWNER), A(OVERFLOW), A(JOB),
-	};
 	const struct row *const *a = left, *const *b = right;
-	int order = 0;
 
 	if (row_has(*a, A(ID)) || row_has(*b, A(ID)))
 		return row_compare(*a, *b, A(ID));
-	for_each(key, keys, ARRAY_SIZE(keys))
-		order = order ?: row_compare(*a, *b, key);
-	return order;
+	return row_compare(*a, *b, A(PORT_ID), A(COUNTER_SET), A(READER),
+			   A(LINK), A(PRIO), A(COMM), A(CGROUP), A(OWNER),
+			   A(OVERFLOW), A(JOB));
 }
 
 void rows_index(struct rows *rows)

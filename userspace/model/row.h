@@ -12,6 +12,9 @@
 #define A(name) ROCETEL_A_##name
 #define C(name) ROCETEL_A_COUNTERS_##name
 
+/* A list of either, which ends with 0. */
+#define LIST(...) ((const unsigned int[]){ __VA_ARGS__, 0 })
+
 #define PRIOS 8
 #define DSCPS 64
 
@@ -138,10 +141,17 @@ static inline const char *row_str(const struct row *row, unsigned int id)
 /* The unspecified address if it is absent. */
 struct in6_addr row_address(const struct row *row, unsigned int id);
 
-/* Some total order by one attribute, for grouping. */
-int row_compare(const struct row *a, const struct row *b, unsigned int id);
-/* Whether both rows lack the attribute, or have the same value for it. */
-bool row_same(const struct row *a, const struct row *b, unsigned int id);
+/* Some total order by these attributes, for grouping. */
+int row_order(const struct row *a, const struct row *b, const unsigned int *id);
+#define row_compare(a, b, ...) row_order(a, b, LIST(__VA_ARGS__))
+/* Whether both rows lack each attribute, or have the same value for it. */
+#define row_same(a, b, ...) (!row_compare(a, b, __VA_ARGS__))
+
+static inline bool row_is(const struct row *row, unsigned int id,
+			  uint64_t value)
+{
+	return row_has(row, id) && row_uint(row, id) == value;
+}
 
 /* Decode a nest, such as A(HW). For A(EXPOSURE) these give its counters;
  * attr_find() reaches the rest. All are false if it is absent.

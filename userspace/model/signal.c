@@ -40,13 +40,12 @@ struct level signal_level(const struct signal *signal, const struct row *row,
 			  unsigned int nest)
 {
 	struct level level = { .unit = counters[signal->counter].unit };
-	unsigned int id;
 	struct rise rise;
 	double rate;
 
 	if (signal->better && row_rise(row, nest, signal->better).nest)
 		return level;
-	for (id = 1; id < COUNTERS; id++) {
+	for (unsigned int id = 1; id < COUNTERS; id++) {
 		if (signal->counter ? id != signal->counter :
 				      !(counters[id].traits & TRAIT(LOSS_SIGN)))
 			continue;
@@ -63,10 +62,9 @@ struct level gauge_level(enum gauge gauge, const struct row *row)
 {
 	unsigned int pace = gauge == TX ? A(TX_PACKETS_PER_S) :
 					  A(RX_PACKETS_PER_S);
-	const struct signal *signal;
 	struct level best = {}, one;
 
-	for (signal = signals; signal < signals + SIGNALS; signal++) {
+	for_each_ptr(signal, signals, SIGNALS) {
 		if (signal->gauge != gauge)
 			continue;
 		one = signal_level(signal, row, BEST_SOURCE);

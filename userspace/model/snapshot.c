@@ -22,9 +22,7 @@ const struct kind_spec kinds[KINDS] = {
 
 void snapshot_free(struct snapshot *shot)
 {
-	enum kind kind;
-
-	for (kind = 0; kind < KINDS; kind++)
+	for (enum kind kind = 0; kind < KINDS; kind++)
 		rows_free(&shot->rows[kind]);
 }
 
@@ -40,9 +38,7 @@ const struct row *snapshot_port(const struct snapshot *shot,
 
 void snapshot_link(struct snapshot *shot)
 {
-	enum kind kind;
-
-	for (kind = 0; kind < KINDS; kind++) {
+	for (enum kind kind = 0; kind < KINDS; kind++) {
 		for_each_row(row, &shot->rows[kind])
 			row->port = snapshot_port(shot, row);
 	}
@@ -53,9 +49,8 @@ static bool is_needed(const struct row *row, const struct row *newer,
 		      const struct row *old)
 {
 	uint64_t now, later, then;
-	unsigned int clock;
 
-	for (clock = 1; clock < A(READ_RDMA_COUNTERS); clock++) {
+	for (unsigned int clock = 1; clock < A(READ_RDMA_COUNTERS); clock++) {
 		if (row_value(row, A(READ), clock, &now) &&
 		    row_value(newer, A(READ), clock, &later) && later == now &&
 		    row_value(old, A(READ), clock, &then) && then != now)
@@ -105,12 +100,10 @@ static void follow_birth(struct row *row, const struct snapshot *shot,
 
 void snapshot_follow(struct snapshot *shot, struct snapshot *older)
 {
-	enum kind kind;
-
 	shot->since = older->time;
-	for (kind = 0; kind < KINDS; kind++)
+	for (enum kind kind = 0; kind < KINDS; kind++)
 		rows_index(&older->rows[kind]);
-	for (kind = 0; older->time && kind < KINDS; kind++) {
+	for (enum kind kind = 0; older->time && kind < KINDS; kind++) {
 		for_each_row(row, &shot->rows[kind]) {
 			if (!row_has(row, A(READ)))
 				continue;
@@ -139,6 +132,13 @@ bool rows_share_port(const struct row *a, const struct row *b)
 	return row_same(a, b, A(PORT_ID)) || port_is_member(a, b, A(NETDEV)) ||
 	       port_is_member(b, a, A(NETDEV)) ||
 	       port_is_member(a, b, A(MASTER));
+}
+
+bool rows_share_path(const struct row *a, const struct row *b)
+{
+	return rows_share_port(a, b) &&
+	       (!row_has(a, A(PRIO)) || !row_has(b, A(PRIO)) ||
+		row_same(a, b, A(PRIO)));
 }
 
 uint64_t snapshot_whole_since(const struct snapshot *shot,
@@ -181,13 +181,12 @@ static void keep_rows(struct rows *rows, const struct rows *chosen)
 void snapshot_keep_bonds(struct snapshot *shot, const struct filter *ports)
 {
 	struct rows chosen = {};
-	enum kind kind;
 
 	for_each_row(port, &shot->rows[PORTS]) {
 		if (filter_match(ports, port))
 			rows_add(port, &chosen);
 	}
-	for (kind = 0; kind < KINDS; kind++) {
+	for (enum kind kind = 0; kind < KINDS; kind++) {
 		if (kind != PORTS && kinds[kind].filters)
 			keep_rows(&shot->rows[kind], &chosen);
 	}

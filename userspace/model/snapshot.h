@@ -49,6 +49,8 @@ bool port_is_member(const struct row *port, const struct row *of,
 		    unsigned int name);
 /* Whether the rows are of one port, or of ports of one bond. */
 bool rows_share_port(const struct row *a, const struct row *b);
+/* The same, and of one priority as far as is known. */
+bool rows_share_path(const struct row *a, const struct row *b);
 /* From when it has all of a port's samples, or for NULL all events. */
 uint64_t snapshot_whole_since(const struct snapshot *shot,
 			      const struct row *port);

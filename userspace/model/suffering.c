@@ -65,9 +65,8 @@ double trouble_level(const struct troubles *troubles, const struct row *row)
 		       (row_has(row, A(HW)) || row_has(row, A(WIRE)));
 
 	for_each_ptr(one, troubles->all, troubles->count) {
-		if (row_has(row, A(PRIO)) &&
-		    one->port_id == row_uint(row, A(PORT_ID)) &&
-		    one->prio == row_uint(row, A(PRIO)))
+		if (one->port_id == row_uint(row, A(PORT_ID)) &&
+		    row_is(row, A(PRIO), one->prio))
 			return one->pauses + !counted * one->others;
 	}
 	return 0;
@@ -92,9 +91,8 @@ static struct score urgency(const struct troubles *troubles,
 static bool same_job(const struct row *a, const struct row *b)
 {
 	if (row_has(a, A(JOB)) || row_has(a, A(POD_UID)))
-		return row_same(a, b, A(JOB)) && row_same(a, b, A(POD_UID));
-	return !row_has(b, A(JOB)) && row_same(a, b, A(COMM)) &&
-	       row_same(a, b, A(OWNER)) && row_same(a, b, A(CGROUP));
+		return row_same(a, b, A(JOB), A(POD_UID));
+	return row_same(a, b, A(JOB), A(COMM), A(OWNER), A(CGROUP));
 }
 
 int shares_offer(const struct row *qp, void *data)

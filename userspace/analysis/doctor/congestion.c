@@ -7,8 +7,6 @@
 #define HEAVY_MARKING	0.2
 #define LOW_LOAD	0.2
 
-static const char no_marks[] = "The driver does not count marks and CNPs";
-
 static bool is_soft(const struct rule *rule)
 {
 	return row_uint(rule->port->row, A(SOFT));
@@ -17,11 +15,10 @@ static bool is_soft(const struct rule *rule)
 const char *not_ecn_capable(const struct rule *rule)
 {
 	struct finding *finding;
-	int prio;
 
 	if (!knows(&rule->port->all, C(RX_NOT_ECT_PACKETS)))
-		return "No tap sees the packets";
-	for (prio = 0; prio < PRIOS; prio++) {
+		return NO_TAP;
+	for (int prio = 0; prio < PRIOS; prio++) {
 		const struct tally *tally = &rule->port->prio[prio];
 		uint64_t plain = rise(tally, C(RX_NOT_ECT_PACKETS));
 
@@ -32,7 +29,6 @@ const char *not_ecn_capable(const struct rule *rule)
 		cite(finding, tally, C(RX_NOT_ECT_PACKETS), C(RX_PACKETS));
 		say(finding, "RoCE packets lack ECT, so a congested switch can only drop or pause them.");
 		advise(finding, "Set ECT at both ends. A traffic class is 4 times the DSCP, plus 2 for ECT: 106 for DSCP 26.");
-		name_jobs_by(rule, finding, LIST(C(RX_NOT_ECT_PACKETS)));
 	}
 	return NULL;
 }
@@ -64,7 +60,7 @@ const char *ecn_too_eager(const struct rule *rule)
 	double load;
 
 	if (!knows(all, C(RX_CE_PACKETS)))
-		return no_marks;
+		return NO_MARKS;
 	if (marks < ENOUGH_PACKETS || saw_pauses(rule->port, &counts_pauses))
 		return NULL;
 	if (!knows(all, bytes))
@@ -74,8 +70,8 @@ const char *ecn_too_eager(const struct rule *rule)
 	load = per_second(all, bytes) * 8 / speed;
 	if (marks < HEAVY_MARKING * packets || load >= LOW_LOAD)
 		return NULL;
-	finding = report_if_used(rule, !is_soft(rule) &&
-				 has_one_peer(rule->port));
+	finding = report(rule, if_used(rule, !is_soft(rule) &&
+				       has_one_peer(rule->port)), NO_PRIO);
 	cite(finding, all, C(RX_CE_PACKETS), C(RX_PACKETS));
 	finding_figure(finding, "load", load);
 	say(finding, "%.0f%% of packets arrive marked, at %.1f%% of the link's speed and with no pauses.",
@@ -83,7 +79,6 @@ const char *ecn_too_eager(const struct rule *rule)
 	if (is_soft(rule))
 		say(finding, " Soft-RoCE cannot fill a link, so this proves little.");
 	advise(finding, "Rule out incast bursts and a narrow link upstream (\"rocetel ecmp trace\" on the senders). Then raise the switch's ECN threshold.");
-	name_jobs_by(rule, finding, LIST(C(RX_CE_PACKETS)));
 	return NULL;
 }
 
@@ -93,7 +88,7 @@ const char *cnp_not_sent(const struct rule *rule)
 	struct finding *finding;
 
 	if (!knows(all, C(RX_CE_PACKETS)) || !knows(all, C(TX_CNP_PACKETS)))
-		return no_marks;
+		return NO_MARKS;
 	if (rise(all, C(RX_CE_PACKETS)) < ENOUGH_PACKETS ||
 	    rise(all, C(TX_CNP_PACKETS)))
 		return NULL;
@@ -104,7 +99,6 @@ const char *cnp_not_sent(const struct rule *rule)
 	advise(finding, is_soft(rule) ?
 	       "Soft-RoCE has no congestion control. Limit the senders' rate." :
 	       "Turn on the NIC's notification point (DCQCN) for the RoCE priority, with its vendor's tool.");
-	name_jobs_by(rule, finding, LIST(C(RX_CE_PACKETS)));
 	return NULL;
 }
 
@@ -123,7 +117,6 @@ const char *cnp_ignored(const struct rule *rule)
 	cite(finding, all, C(RX_CNP_IGNORED), C(RX_CNP_PACKETS));
 	say(finding, "The NIC ignores CNPs, so it does not slow down when the fabric asks.");
 	advise(finding, "Turn on the NIC's reaction point (DCQCN) for the RoCE priority, with its vendor's tool.");
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -145,13 +138,12 @@ const char *cnp_without_ecn(const struct rule *rule)
 	       ENOUGH_CNPS + 2 * rise(all, C(RX_OUT_OF_BUFFER)) &&
 	       counts_marks && !rise(all, C(RX_CE_PACKETS));
 	if (!received && !sent)
-		return counts_marks ? NULL : no_marks;
+		return counts_marks ? NULL : NO_MARKS;
 	finding = report(rule, SEVERITY_WARNING, NO_PRIO);
 	cite(finding, all, received ? C(RX_CNP_PACKETS) : C(TX_CNP_PACKETS));
 	cite(finding, all, C(SLOW_RESTART_CNPS), C(RX_CE_PACKETS));
 	say(finding, "The CNPs that this host %s come from loss recovery, and are no proof that ECN works.",
 	    received ? "obeys" : "sends, with no mark to answer,");
 	advise(finding, "Turn on ECN marking in the switches' RoCE queue, and look for the loss.");
-	name_jobs(rule, finding);
 	return NULL;
 }

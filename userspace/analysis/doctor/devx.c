@@ -32,7 +32,8 @@ const char *qp_stalled(const struct rule *rule)
 			     ROCETEL_ACTIVITY_STALLED;
 		if (!is_stalled && !row_has(qp, A(RETRYING)))
 			continue;
-		finding = finding ?: report(rule, SEVERITY_WARNING, NO_PRIO);
+		if (!finding)
+			finding = report_bare(rule, SEVERITY_WARNING, NO_PRIO);
 		finding_affects(finding, qp);
 		stalled += is_stalled;
 		retrying += row_has(qp, A(RETRYING));

@@ -47,8 +47,7 @@ static bool fits(const struct reason *reason, const struct finding *effect,
 		port_is_member(cause->port, effect->port, A(NETDEV)));
 }
 
-/* Returns whether the effect is to be left out. */
-static bool find_cause(const struct findings *findings, struct finding *effect)
+static void find_cause(const struct findings *findings, struct finding *effect)
 {
 	const struct reason named = { .cause = effect->cause };
 
@@ -58,7 +57,8 @@ static bool find_cause(const struct findings *findings, struct finding *effect)
 		for_each(cause, findings->all, findings->count) {
 			if (fits(reason, effect, cause)) {
 				effect->caused_by = cause;
-				return reason->folded;
+				effect->folded = reason->folded;
+				return;
 			}
 		}
 	}
@@ -67,58 +67,36 @@ static bool find_cause(const struct findings *findings, struct finding *effect)
 		if (cause != effect && fits(&named, effect, cause))
 			effect->caused_by = cause;
 	}
-	return false;
 }
 
-static int depth(const struct finding *finding)
+/* A cause is as bad as its effects, and takes over from one that is folded. */
+static void raise_causes(struct finding *effect)
 {
-	return finding->caused_by ? 1 + depth(finding->caused_by) : 0;
-}
-
-/* The worst first, and among those the causes. */
-static bool goes_before(const struct finding *a, const struct finding *b)
-{
-	return a->severity != b->severity ? a->severity > b->severity :
-					    depth(a) < depth(b);
+	while (effect->caused_by && effect->caused_by->folded)
+		effect->caused_by = effect->caused_by->caused_by;
+	for (struct finding *cause = effect; (cause = cause->caused_by);)
+		cause->severity = fmax(cause->severity, effect->severity);
 }
 
 void explain(struct findings *findings)
 {
-	struct findings kept = {}, folded = {};
-	struct finding *cause;
-	size_t at;
+	struct findings all = *findings, folded = {};
 
-	for_each(finding, findings->all, findings->count) {
-		struct findings *to = find_cause(findings, finding) ? &folded :
-								      &kept;
-
-		*push(to->all, to->count) = finding;
-	}
-	for_each(effect, findings->all, findings->count) {
-		for (cause = effect; (cause = cause->caused_by);)
-			cause->severity = fmax(cause->severity,
-					       effect->severity);
-	}
-	for_each(effect, kept.all, kept.count) {
-		for_each(gone, folded.all, folded.count) {
-			if (effect->caused_by == gone)
-				effect->caused_by = gone->caused_by;
+	for_each(effect, all.all, all.count)
+		find_cause(&all, effect);
+	for_each(effect, all.all, all.count)
+		raise_causes(effect);
+	*findings = (struct findings){};
+	for_each(one, all.all, all.count) {
+		if (one->caused_by) {
+			*one->advice = '\0';
+			advise(one, "Cure %s first.", one->caused_by->id);
+		} else if (one->port && row_has(one->port, A(NETNS)) &&
+			   strchr(one->advice, '"')) {
+			advise(one, " The commands are for the port's own network namespace.");
 		}
-		if (effect->caused_by) {
-			*effect->advice = '\0';
-			advise(effect, "Cure %s first.", effect->caused_by->id);
-		} else if (effect->port && row_has(effect->port, A(NETNS)) &&
-			   strchr(effect->advice, '"')) {
-			advise(effect, " The commands are for the port's own network namespace.");
-		}
+		findings_insert(one->folded ? &folded : findings, one);
 	}
-	findings->count = 0;
-	for_each(finding, kept.all, kept.count) {
-		for (at = findings->count++;
-		     at && goes_before(finding, findings->all[at - 1]); at--)
-			findings->all[at] = findings->all[at - 1];
-		findings->all[at] = finding;
-	}
-	free(kept.all);
+	free(all.all);
 	findings_free(&folded);
 }

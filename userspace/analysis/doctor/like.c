@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/doctor/like.h"
+/* Ports that should be set up alike, and the commands that make them so. */
 #include "analysis/doctor/rules.h"
-#include "lib/text.h"
-#include "model/label.h"
 
 /* Voting costs the square of this, and VFs come in hundreds. */
 #define MAX_LIKE 32
@@ -30,9 +28,8 @@ bool knows_setting(const struct row *port, unsigned int key)
 
 static bool is_same_kind(const struct port *a, const struct port *b)
 {
-	return is_comparable(b) && row_same(a->row, b->row, A(DRIVER)) &&
-	       row_same(a->row, b->row, A(PCI_ID)) &&
-	       row_same(a->row, b->row, A(NETNS)) &&
+	return is_comparable(b) &&
+	       row_same(a->row, b->row, A(DRIVER), A(PCI_ID), A(NETNS)) &&
 	       row_has(a->row, A(MASTER)) == row_has(b->row, A(MASTER));
 }
 
@@ -41,9 +38,7 @@ static bool is_same_kind(const struct port *a, const struct port *b)
  */
 static bool has_company(const struct port *ports, const struct port *port)
 {
-	const struct port *other;
-
-	for (other = ports; other->row; other++) {
+	for (const struct port *other = ports; other->row; other++) {
 		if (other != port && is_same_kind(port, other) &&
 		    row_same(port->row, other->row, A(SPEED_MBPS)))
 			return true;
@@ -59,52 +54,47 @@ static bool is_more(const struct row *a, const struct row *b, unsigned int key)
 	return row_uint(a, key) > row_uint(b, key);
 }
 
-struct usual usual_port(const struct port *ports, const struct port *port,
-			unsigned int key)
+struct usual usual_port(const struct rule *rule, unsigned int key)
 {
-	bool own_speed = has_company(ports, port);
-	const struct port **like = NULL, *other;
+	const struct port *port = rule->port, *other = rule->ports;
+	bool own_speed = has_company(rule->ports, port);
+	const struct row *like[MAX_LIKE];
 	struct usual usual = {};
 	size_t votes;
 
 	if (!is_comparable(port) || !knows_setting(port->row, key))
 		return usual;
-	for (other = ports; other->row && usual.voters < MAX_LIKE; other++) {
+	for (; other->row && usual.voters < MAX_LIKE; other++) {
 		if (knows_setting(other->row, key) &&
 		    is_same_kind(port, other) &&
 		    (!own_speed ||
 		     row_same(port->row, other->row, A(SPEED_MBPS))))
-			*push(like, usual.voters) = other;
+			like[usual.voters++] = other->row;
 	}
 	for_each(one, like, usual.voters) {
 		votes = 0;
 		for_each(voter, like, usual.voters)
-			votes += row_same(one->row, voter->row, key);
+			votes += row_same(one, voter, key);
 		if (votes > usual.votes ||
-		    (votes == usual.votes &&
-		     is_more(one->row, usual.port->row, key))) {
-			usual.port = one;
+		    (votes == usual.votes && is_more(one, usual.row, key))) {
+			usual.row = one;
 			usual.votes = votes;
 		}
 	}
-	free(like);
-	if (usual.port && row_same(usual.port->row, port->row, key))
-		usual.port = NULL;
+	if (usual.row && row_same(usual.row, port->row, key))
+		usual.row = NULL;
 	return usual;
 }
 
 void advise_pfc_mask(struct finding *finding, const char *dev,
 		     unsigned int mask)
 {
-	int prio;
-
-	if (row_has(finding->port, A(HOST_DCBX)) &&
-	    !row_uint(finding->port, A(HOST_DCBX)))
+	if (row_is(finding->port, A(HOST_DCBX), false))
 		advise(finding, "The firmware takes PFC from the switch, so set it there, or first take over with \"dcb dcbx set dev %s host ieee\". ",
 		       dev);
 	advise(finding, "Set PFC as on the switch, which may restart the link: \"dcb pfc set dev %s prio-pfc all:off",
 	       dev);
-	for (prio = 0; prio < PRIOS; prio++) {
+	for (int prio = 0; prio < PRIOS; prio++) {
 		if (mask & BIT(prio))
 			advise(finding, " %d:on", prio);
 	}
@@ -125,11 +115,10 @@ void advise_dscp_table(struct finding *finding, const char *dev,
 		       const uint8_t *prios)
 {
 	const uint8_t *now = dscp_table(finding->port);
-	int dscp;
 
 	advise(finding, "\"dcb app %s dev %s dscp-prio",
 	       prios ? "replace" : "flush", dev);
-	for (dscp = 0; prios && dscp < DSCPS; dscp++) {
+	for (int dscp = 0; prios && dscp < DSCPS; dscp++) {
 		if (prios[dscp] < PRIOS && (!now || now[dscp] != prios[dscp]))
 			advise(finding, " %d:%d", dscp, prios[dscp]);
 	}
@@ -175,44 +164,40 @@ static void advise_like(struct finding *finding, const char *dev,
 }
 
 void describe_difference(struct finding *finding, const struct setting *setting,
-			 const struct row *usual, const char *where,
-			 size_t votes, size_t voters)
+			 struct usual usual, const char *where)
 {
 	char dev[TEXT_MAX];
 
 	finding->setting = schema_row.fields[setting->key].key;
-	finding_figure(finding, "ports", voters);
-	finding_figure(finding, "agreeing", votes);
+	finding_figure(finding, "ports", usual.voters);
+	finding_figure(finding, "agreeing", usual.votes);
 	say(finding, "%s is ", setting->name);
-	say_value(finding, finding->port, usual, setting->key);
-	say(finding, ". On %zu of %zu such ports, as on %s, it is ", votes,
-	    voters, where);
-	say_value(finding, usual, finding->port, setting->key);
+	say_value(finding, finding->port, usual.row, setting->key);
+	say(finding, ". On %zu of %zu such ports, as on %s, it is ",
+	    usual.votes, usual.voters, where);
+	say_value(finding, usual.row, finding->port, setting->key);
 	say(finding, ".");
 	advise_like(finding, text_shell(row_str(finding->port, A(NETDEV)), dev),
-		    usual, setting->key);
+		    usual.row, setting->key);
 }
 
 const char *port_differs(const struct rule *rule)
 {
-	const struct row *row = rule->port->row;
 	const struct setting *setting;
 	struct finding *finding;
 	struct usual usual;
 	bool sure;
 
 	for (setting = settings; setting->key; setting++) {
-		usual = usual_port(rule->ports, rule->port, setting->key);
-		if (!usual.port)
+		usual = usual_port(rule, setting->key);
+		if (!usual.row)
 			continue;
 		sure = 2 * usual.votes > usual.voters ||
-		       row_has(row, A(MASTER));
+		       row_has(rule->port->row, A(MASTER));
 		finding = report(rule, sure && setting->key != A(FIRMWARE) ?
 				 SEVERITY_WARNING : SEVERITY_INFO, NO_PRIO);
-		describe_difference(finding, setting, usual.port->row,
-				    row_str(usual.port->row, A(NETDEV)),
-				    usual.votes, usual.voters);
-		name_jobs(rule, finding);
+		describe_difference(finding, setting, usual,
+				    row_str(usual.row, A(NETDEV)));
 	}
 	return NULL;
 }

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about the cable, the PCIe link and bonds. */
-#include "analysis/doctor/like.h"
 #include "analysis/doctor/rules.h"
-#include "model/past.h"
 
-#define SECOND		1000000000ULL
 #define BRIEF_SPAN	(600 * SECOND)
 #define BRIEF_FLAPS	3
 #define DAILY_FLAPS	5
@@ -83,8 +80,7 @@ static uint64_t flaps(const struct rule *rule, uint64_t *last)
 const char *link_down(const struct rule *rule)
 {
 	const struct port *port = rule->port, *rdma = port->rdma;
-	bool set_up = !row_has(port->row, A(ADMIN_UP)) ||
-		      row_uint(port->row, A(ADMIN_UP));
+	bool set_up = !row_is(port->row, A(ADMIN_UP), false);
 	uint64_t last = 0, falls = falls_in_span(rule, &last);
 	bool up = row_uint(port->row, A(UP));
 	enum severity severity = SEVERITY_INFO;
@@ -114,7 +110,6 @@ const char *link_down(const struct rule *rule)
 	if (set_up && !up)
 		advise(finding, "%sIf it is meant to be unused, set it down.",
 		       severity ? " " : "");
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -125,12 +120,11 @@ const char *link_flapping(const struct rule *rule)
 
 	if (!count || !row_uint(rule->port->row, A(UP)))
 		return NULL;
-	finding = report_if_used(rule, true);
+	finding = report(rule, if_used(rule, true), NO_PRIO);
 	finding->time = last;
 	finding_figure(finding, "link_downs", count);
 	say(finding, "The link went down %ju times.", (uintmax_t)count);
 	advise(finding, "%s", check_cable);
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -145,23 +139,20 @@ static double bit_error_rate(const struct port *port, unsigned int counter)
 
 const char *link_errors(const struct rule *rule)
 {
-	const unsigned int *counter = LIST(C(RX_CRC_ERRORS),
-					   C(RX_SYMBOL_ERRORS),
-					   C(FEC_UNCORRECTABLE_BLOCKS));
 	double before = bit_error_rate(rule->port, C(FEC_CORRECTIONS));
 	const struct tally *all = &rule->port->all;
 	struct finding *finding;
 	bool known = false;
 	double after = 0;
 
-	for_each(one, counter, 3) {
-		known |= knows(all, one);
-		after = fmax(after, bit_error_rate(rule->port, one));
+	for (const unsigned int *sign = rule->signs; *sign; sign++) {
+		known |= knows(all, *sign);
+		after = fmax(after, bit_error_rate(rule->port, *sign));
 	}
 	if (after < BER_AFTER_FEC && before < BER_BEFORE_FEC)
 		return known ? NULL : "Link error counts were not read";
-	finding = report_if_used(rule, true);
-	cite_list(finding, all, counter, false);
+	finding = report(rule, if_used(rule, true), NO_PRIO);
+	cite_list(finding, all, rule->signs, false);
 	cite_risen(finding, all, C(FEC_CORRECTIONS));
 	if (before)
 		finding_figure(finding, "ber_before_fec", before);
@@ -174,7 +165,6 @@ const char *link_errors(const struct rule *rule)
 		say(finding, "FEC corrected a bit error rate of %.1e, which leaves it little margin.",
 		    before);
 	advise(finding, "%s", check_cable);
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -187,16 +177,15 @@ const char *link_slow(const struct rule *rule)
 	struct finding *finding;
 
 	if (!speed || speed >= most || rule->port->spare ||
-	    usual_port(rule->ports, rule->port, A(SPEED_MBPS)).port)
+	    usual_port(rule, A(SPEED_MBPS)).row)
 		return NULL;
-	finding = report_if_used(rule, was > speed);
+	finding = report(rule, if_used(rule, was > speed), NO_PRIO);
 	finding_figure(finding, "speed_mbps", speed);
 	finding_figure(finding, was > speed ? "highest_speed_mbps" :
 					      "max_speed_mbps", most);
 	say(finding, "The link runs at %gG, and %s %gG.", speed / 1e3,
 	    was > speed ? "has run at" : "the NIC can do", most / 1e3);
 	advise(finding, "Unless that is meant, check the cable and the switch port's speed.");
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -223,7 +212,8 @@ const char *pcie_degraded(const struct rule *rule)
 	if (rate >= pcie_rate(max_mts, max_width) || (slot && !narrow))
 		return NULL;
 	/* A hypervisor's bridges report what they like. */
-	finding = report_if_used(rule, !slot || holds_back(rule->port));
+	finding = report(rule, if_used(rule, !slot || holds_back(rule->port)),
+			 NO_PRIO);
 	cite_keys(finding, row, A(PCIE_SPEED_MTS), A(PCIE_WIDTH),
 		  A(PCIE_MAX_SPEED_MTS), A(PCIE_MAX_WIDTH), A(SPEED_MBPS));
 	say(finding, "The PCIe link of %s runs at %g GT/s x%ju, and the NIC can do %g GT/s x%ju. It carries at most %.0f Gb/s%s.",
@@ -234,7 +224,6 @@ const char *pcie_degraded(const struct rule *rule)
 		advise(finding, "The slot can do no more: move the NIC to a faster one.");
 	else
 		advise(finding, "Reseat the NIC and its riser, and check the slot's settings in the BIOS.");
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -250,11 +239,10 @@ const char *pcie_stalled(const struct rule *rule)
 		worse = C(PCIE_READ_STALLS);
 	if (rise(all, worse) < 2 || per_second(all, worse) < STALLED_SHARE)
 		return NULL;
-	finding = report_if_used(rule, holds_back(rule->port));
-	cite(finding, all, C(PCIE_READ_STALLS), C(PCIE_WRITE_STALLS));
+	finding = report(rule, if_used(rule, holds_back(rule->port)), NO_PRIO);
+	cite_list(finding, all, rule->signs, true);
 	say(finding, "The NIC waited for PCIe for much of the time.");
 	advise(finding, "Check the IOMMU, ACS on the bridges, NUMA placement and memory load.");
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -296,7 +284,6 @@ static void judge_balance(const struct rule *rule, bool sent)
 	    100 * load_of(idle, sent));
 	advise(finding, "A QP keeps to one member. Use more QPs for each peer, as with NCCL_IB_QPS_PER_CONNECTION=4, and let %s hash on UDP ports.",
 	       sent ? "the bond (xmit_hash_policy layer3+4)" : "the switch");
-	name_jobs(rule, finding);
 }
 
 const char *bond_imbalance(const struct rule *rule)

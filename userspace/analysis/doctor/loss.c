@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about packets that are lost, late or turned away. */
 #include "analysis/doctor/rules.h"
-#include "lib/text.h"
-#include "model/label.h"
 
 #define ENOUGH_SIGNS	5
 #define NOTABLE_LOSS	(1 / 1e6)
@@ -18,18 +16,13 @@
 #define ROCE_HEADERS	60
 #define PING_HEADERS	28
 
-#define ID(counter) counter,
-#define LOSS_SIGNS	ROCETEL_COUNTERS_LOSS_SIGN(ID)
-#define RNR_COUNTERS LIST(C(RX_RNR_NAKS), C(TX_RNR_NAKS), C(RX_OUT_OF_BUFFER))
-
 /* A lossy priority is meant to discard. The two counters may overlap. */
 uint64_t lossless_discards(const struct port *port)
 {
 	uint64_t discards = 0;
 	const struct tally *one;
-	int prio;
 
-	for (prio = 0; port->rdma && prio < PRIOS; prio++) {
+	for (int prio = 0; port->rdma && prio < PRIOS; prio++) {
 		one = &port->prio[prio];
 		if (row_uint(port->row, A(PFC_MASK)) & BIT(prio))
 			discards += fmax(rise(one, C(RX_DISCARDS)),
@@ -44,11 +37,11 @@ uint64_t lossless_discards(const struct port *port)
 static double unexplained_loss(const struct port *port)
 {
 	const struct tally *all = &port->all;
-	const unsigned int *sign;
 	double sum = 0;
 
-	for (sign = (const unsigned int[]){ LOSS_SIGNS 0 }; *sign; sign++)
-		sum += rise(all, *sign);
+	for (unsigned int id = 1; id < COUNTERS; id++)
+		if (counters[id].traits & TRAIT(LOSS_SIGN))
+			sum += rise(all, id);
 	return sum - rise(all, C(TX_RETRANSMIT_PACKETS)) -
 	       rise(all, C(RX_DISCARDS)) + lossless_discards(port) -
 	       fmin(rise(all, C(RX_LATE_PACKETS)),
@@ -148,13 +141,10 @@ const char *packet_loss(const struct rule *rule)
 {
 	const struct port *port = rule->port;
 	const struct tally *all = &port->all;
-	bool losing = is_losing(port);
+	double packets = rise(all, C(RX_PACKETS)) + rise(all, C(TX_PACKETS));
+	bool losing = is_losing(port), failed = failed_on_loss(all), severe;
 	struct finding *finding;
-	bool failed, severe;
-	double packets;
 
-	packets = rise(all, C(RX_PACKETS)) + rise(all, C(TX_PACKETS));
-	failed = failed_on_loss(all);
 	if (!losing && !failed)
 		return port->rdma != port || knows(all, C(RX_SEQ_NAKS)) ||
 		       knows(all, C(RX_OUT_OF_SEQUENCE)) ? NULL :
@@ -163,8 +153,8 @@ const char *packet_loss(const struct rule *rule)
 			    unexplained_loss(port) >= SEVERE_LOSS * packets));
 	finding = report(rule, severe ? SEVERITY_CRITICAL : SEVERITY_WARNING,
 			 NO_PRIO);
-	cite_risen(finding, all, LOSS_SIGNS C(RETRIES_EXCEEDED), C(RX_PACKETS),
-		   C(TX_PACKETS));
+	cite_list(finding, all, rule->signs, false);
+	cite_risen(finding, all, C(RX_PACKETS), C(TX_PACKETS));
 	if (lossless_discards(port))
 		finding_figure(finding, "lossless_discards",
 			       lossless_discards(port));
@@ -176,7 +166,6 @@ const char *packet_loss(const struct rule *rule)
 		advise(finding, "\"rocetel qp show closed\" names the QPs that ended, and their peers. ");
 	}
 	advise_on_loss(rule, finding);
-	name_jobs_by(rule, finding, LIST(LOSS_SIGNS C(RETRIES_EXCEEDED)));
 	return NULL;
 }
 
@@ -203,13 +192,12 @@ const char *wrong_gid(const struct rule *rule)
 			continue;
 		first = first ?: qp;
 		harmed |= row_uint(qp, A(FAILED_AT)) >= rule->shot->since &&
-			  row_uint(qp, A(FAILURE)) ==
-			  ROCETEL_FAILURE_RETRIES_EXCEEDED;
+			  row_is(qp, A(FAILURE), FAILURE(RETRIES_EXCEEDED));
 	}
 	if (!first)
 		return NULL;
 	harmed |= is_unanswered(&port->all);
-	finding = report_if_used(rule, harmed);
+	finding = report_bare(rule, if_used(rule, harmed), NO_PRIO);
 	cite_keys(finding, first, A(GID_INDEX));
 	cite(finding, &port->all, C(ACK_TIMEOUTS), C(RETRIES_EXCEEDED),
 	     C(RX_PACKETS));
@@ -232,9 +220,6 @@ const char *wrong_gid(const struct rule *rule)
 	return NULL;
 }
 
-#define FATAL_NAKS LIST(C(REMOTE_INVALID_REQUESTS), C(REMOTE_ACCESS_ERRORS), \
-			C(REFUSED_REQUESTS), C(RX_ERROR_NAKS))
-
 const char *fatal_naks(const struct rule *rule)
 {
 	const struct tally *all = &rule->port->all;
@@ -250,7 +235,7 @@ const char *fatal_naks(const struct rule *rule)
 		       "The driver does not count fatal NAKs";
 	finding = report(rule, own + theirs > 1 ? SEVERITY_CRITICAL :
 						  SEVERITY_WARNING, NO_PRIO);
-	cite_list(finding, all, FATAL_NAKS, false);
+	cite_list(finding, all, rule->signs, false);
 	cite_risen(finding, all, C(SEND_ERRORS));
 	say(finding, "QPs died on fatal NAKs: %s.",
 	    own > theirs ? "this host refused their peers' requests" :
@@ -259,7 +244,6 @@ const char *fatal_naks(const struct rule *rule)
 	if (denied < theirs || own)
 		advise(finding, "Compare the MTU of both ends, in \"rocetel -d qp show\" and \"ip link\". If they agree, a message was longer than its buffer. ");
 	advise(finding, "For denied access, check the memory's key, range and rights.");
-	name_jobs_by(rule, finding, FATAL_NAKS);
 	return NULL;
 }
 
@@ -292,8 +276,6 @@ const char *needless_retransmission(const struct rule *rule)
 	else
 		say(finding, "The NIC retransmitted before its ACK time-out, though no peer reported a gap.");
 	advise(finding, "Look for long queues on the way back. If there are none, turn off the senders' adaptive retransmission with the vendor's tool (roce_adp_retrans_en), or raise their ACK time-out.");
-	name_jobs_by(rule, finding,
-		     LIST(C(ADAPTIVE_RETRANSMITS), C(RX_DUPLICATES)));
 	return NULL;
 }
 
@@ -303,7 +285,7 @@ const char *reordering(const struct rule *rule)
 	struct finding *finding;
 
 	if (!knows(all, C(RX_LATE_PACKETS)))
-		return "No tap sees the packets";
+		return NO_TAP;
 	if (rise(all, C(RX_LATE_PACKETS)) <
 	    fmax(ENOUGH_SIGNS, LATE_PER_GAP * rise(all, C(RX_OUT_OF_SEQUENCE))))
 		return NULL;
@@ -312,7 +294,6 @@ const char *reordering(const struct rule *rule)
 	     C(RX_PACKETS));
 	say(finding, "Packets arrive late but are not lost. A reliable QP takes each gap for a loss, and sends again.");
 	advise(finding, "Keep each QP on one path: turn off per-packet spraying in switches and bonds, unless the NICs accept packets out of order.");
-	name_jobs_by(rule, finding, LIST(C(RX_LATE_PACKETS)));
 	return NULL;
 }
 
@@ -331,13 +312,12 @@ const char *receiver_not_ready(const struct rule *rule)
 		return NULL;
 	finding = report(rule, failed ? SEVERITY_CRITICAL : SEVERITY_WARNING,
 			 NO_PRIO);
-	cite_list(finding, all, RNR_COUNTERS, false);
+	cite_list(finding, all, rule->signs, false);
 	cite_risen(finding, all, C(RETRIES_EXCEEDED));
 	say(finding, "%s had no receive buffer posted when a message came.%s",
 	    !failed && own_rnrs(all) > theirs ? "An application here" :
 						"A peer's application",
 	    failed ? " A QP ran out of retries." : "");
 	advise(finding, "The network is not at fault. Post more receive buffers ahead, or poll for completions sooner.");
-	name_jobs_by(rule, finding, RNR_COUNTERS);
 	return NULL;
 }

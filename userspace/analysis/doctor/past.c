@@ -2,7 +2,6 @@
 /* Rules about the events of a span, and the times of findings. */
 #include "analysis/doctor/rules.h"
 #include "analysis/failure.h"
-#include "model/label.h"
 
 static const struct cause *own_cause(const struct row *event)
 {
@@ -24,7 +23,7 @@ static bool is_failure(const struct rule *rule, const struct row *event,
 static void report_failures(const struct rule *rule, const struct row *first,
 			    bool connecting)
 {
-	struct finding *finding = report(rule, SEVERITY_WARNING, NO_PRIO);
+	struct finding *finding = report_bare(rule, SEVERITY_WARNING, NO_PRIO);
 	const struct cause *on_port, *cause = own_cause(first);
 	uint64_t count = 0;
 
@@ -78,7 +77,7 @@ const char *connect_failed(const struct rule *rule)
 }
 
 /* From the first to the last sample in which its first risen counter rose. */
-static void date_finding(const struct snapshot *shot, struct finding *finding)
+void date_finding(const struct port *port, struct finding *finding)
 {
 	uint64_t rise;
 	int id = -1;
@@ -87,23 +86,15 @@ static void date_finding(const struct snapshot *shot, struct finding *finding)
 		if (id <= 0 && figure.value)
 			id = schema_find(&schema_counters, figure.name);
 	}
-	for_each_row(sample, &shot->rows[SAMPLES]) {
-		if (id <= 0 || sample_end(sample) < shot->since ||
-		    sample->port != finding->port ||
-		    (finding->prio != NO_PRIO && row_has(sample, A(PRIO)) &&
-		     (int)row_uint(sample, A(PRIO)) != finding->prio) ||
+	if (finding->time || id <= 0)
+		return;
+	for_each_row(sample, &port->samples) {
+		if ((finding->prio != NO_PRIO && row_has(sample, A(PRIO)) &&
+		     !row_is(sample, A(PRIO), finding->prio)) ||
 		    !row_value(sample, A(COUNTERS), id, &rise) || !rise)
 			continue;
 		finding->time = finding->time ?: sample_start(sample);
 		finding->until = sample_end(sample);
-	}
-}
-
-void date_findings(const struct snapshot *shot, struct findings *findings)
-{
-	for_each(finding, findings->all, findings->count) {
-		if (!finding->time && finding->port)
-			date_finding(shot, finding);
 	}
 }
 

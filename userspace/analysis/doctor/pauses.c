@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about pause frames. */
 #include "analysis/doctor/rules.h"
-#include "lib/text.h"
-#include "model/past.h"
 
 #define STORM_SHARE	0.9
 #define WATCH_US	5e6
@@ -56,9 +54,8 @@ static size_t find_pauses(const struct port *port, bool sent,
 {
 	const struct pause_counters *ids = pause_counters[sent];
 	struct pauses *next = all;
-	int prio;
 
-	for (prio = 0; prio < PRIOS; prio++) {
+	for (int prio = 0; prio < PRIOS; prio++) {
 		*next = (struct pauses){ &port->prio[prio], &ids[0], prio };
 		next += is_counted(next);
 	}
@@ -71,12 +68,11 @@ static size_t find_pauses(const struct port *port, bool sent,
 	return next + is_counted(next) - all;
 }
 
-static size_t find_both_ways(const struct port *port, bool sent_first,
-			     struct pauses *all)
+static size_t find_both_ways(const struct port *port, struct pauses *all)
 {
-	size_t count = find_pauses(port, sent_first, all);
+	size_t count = find_pauses(port, true, all);
 
-	return count + find_pauses(port, !sent_first, all + count);
+	return count + find_pauses(port, false, all + count);
 }
 
 static double paused_share(const struct pauses *one)
@@ -106,7 +102,7 @@ bool holds_back(const struct port *port)
 bool saw_pauses(const struct port *port, bool *known)
 {
 	struct pauses all[2 * MAX_PAUSES];
-	size_t count = find_both_ways(port, false, all);
+	size_t count = find_both_ways(port, all);
 
 	*known = count;
 	for_each_ptr(one, all, count) {
@@ -124,21 +120,17 @@ static struct storms storms_of(const struct rule *rule,
 	const struct row *row = one->tally->row;
 	uint64_t source, paused = rise(one->tally, one->id->us);
 	struct storms storms = {};
-	size_t kept = 0;
 
 	if (row_value(row, A(STORMS), A(STORMS_SOURCE), &source) &&
 	    (paused || rise(one->tally, one->id->frames)))
 		storms = storms_find(rule->shot, row, rule->shot->since);
-	for_each(storm, storms.all, storms.count) {
-		if (storm.sent == one->id->sent &&
-		    row_same(storm.event, row, A(PORT_ID)) &&
-		    row_uint(storm.event, A(SOURCE)) == source &&
-		    (row_has(storm.event, A(PRIO)) ?
-		     row_same(storm.event, row, A(PRIO)) :
-		     paused >= 1000 * rule->storm_ms))
-			storms.all[kept++] = storm;
-	}
-	storms.count = kept;
+	keep_if(storm, storms.all, storms.count,
+		storm.sent == one->id->sent &&
+		row_same(storm.event, row, A(PORT_ID)) &&
+		row_uint(storm.event, A(SOURCE)) == source &&
+		(row_has(storm.event, A(PRIO)) ?
+		 row_same(storm.event, row, A(PRIO)) :
+		 paused >= 1000 * rule->storm_ms));
 	return storms;
 }
 
@@ -154,25 +146,29 @@ static bool is_storm(const struct rule *rule, const struct pauses *one)
 	return paused_share(one) >= STORM_SHARE;
 }
 
+static void say_who_paused(struct finding *finding, const struct pauses *one)
+{
+	finding->direction = one->id->sent ? "tx" : "rx";
+	cite(finding, one->tally, one->id->frames, one->id->us);
+	if (knows(one->tally, one->id->us))
+		finding_figure(finding, "paused_share", paused_share(one));
+	say(finding, one->id->sent ? "This host paused its switch" :
+				     "The switch paused this host");
+}
+
 static struct finding *report_pauses(const struct rule *rule,
 				     const struct pauses *one,
 				     enum severity severity)
 {
 	struct finding *finding = report(rule, severity, one->prio);
 
-	finding->direction = one->id->sent ? "tx" : "rx";
-	cite(finding, one->tally, one->id->frames, one->id->us);
-	say(finding, one->id->sent ?
-	       "This host paused its switch" : "The switch paused this host");
-	if (knows(one->tally, one->id->us)) {
-		finding_figure(finding, "paused_share", paused_share(one));
+	say_who_paused(finding, one);
+	if (knows(one->tally, one->id->us))
 		say(finding, " for %.1f%% of the time",
 		    100 * paused_share(one));
-	} else {
+	else
 		say(finding, " with %.0f frames a second",
 		    per_second(one->tally, one->id->frames));
-	}
-	name_jobs(rule, finding);
 	return finding;
 }
 
@@ -200,10 +196,8 @@ static struct finding *report_spell(const struct rule *rule,
 	char length[TEXT_MAX];
 	uint64_t us;
 
-	for_each_row(sample, &rule->shot->rows[SAMPLES]) {
-		if (sample->port != rule->port->row ||
-		    sample_end(sample) < rule->shot->since ||
-		    !row_same(sample, one->tally->row, A(PRIO)) ||
+	for_each_row(sample, &rule->port->samples) {
+		if (!row_same(sample, one->tally->row, A(PRIO)) ||
 		    row_uint(sample, A(SOURCE)) != source ||
 		    !row_value(sample, A(COUNTERS), one->id->us, &us))
 			continue;
@@ -215,7 +209,7 @@ static struct finding *report_spell(const struct rule *rule,
 		run.excess = run.us - heavy.share * (run.end - run.start) / 1e3;
 		worst = run.excess > worst.excess ? run : worst;
 	}
-	if (!rule->shot->recorded || worst.us < heavy.share * WATCH_US)
+	if (worst.us < heavy.share * WATCH_US)
 		return NULL;
 	finding = report_pauses(rule, one, SEVERITY_WARNING);
 	finding->time = worst.start;
@@ -229,10 +223,9 @@ static struct finding *report_spell(const struct rule *rule,
 static const char *judge_heavy_pauses(const struct rule *rule, bool sent)
 {
 	struct pauses all[MAX_PAUSES];
+	size_t count = find_pauses(rule->port, sent, all);
 	struct finding *finding;
-	size_t count;
 
-	count = find_pauses(rule->port, sent, all);
 	for_each_ptr(one, all, count) {
 		if (!rise(one->tally, one->id->us) && !reaches(one, &heavy))
 			continue;
@@ -320,16 +313,10 @@ static void report_storm(const struct rule *rule, const struct pauses *one)
 	struct finding *finding;
 
 	if (storms.count) {
-		finding = report(rule, SEVERITY_CRITICAL, one->prio);
-		finding->direction = one->id->sent ? "tx" : "rx";
-		cite(finding, one->tally, one->id->frames, one->id->us);
-		if (knows(one->tally, one->id->us))
-			finding_figure(finding, "paused_share",
-				       paused_share(one));
-		else
+		finding = report_bare(rule, SEVERITY_CRITICAL, one->prio);
+		say_who_paused(finding, one);
+		if (!knows(one->tally, one->id->us))
 			cite(finding, one->tally, one->id->xoffs);
-		say(finding, one->id->sent ? "This host paused its switch" :
-					     "The switch paused this host");
 		describe_storms(finding, storms);
 		say(finding, ": %s %s stuck.", culprit,
 		    storms.all[storms.count - 1].raging ? "is still" : "was");
@@ -355,17 +342,15 @@ static void judge_watchdog(const struct rule *rule)
 	cite(finding, all, C(PAUSE_STORM_ERRORS), C(PAUSE_STORM_WARNINGS));
 	say(finding, "This host stalled for so long that its NIC's watchdog stopped sending pauses, and dropped packets.");
 	advise_on_pauses(finding, true);
-	name_jobs(rule, finding);
 }
 
 const char *pause_storm(const struct rule *rule)
 {
 	struct pauses all[2 * MAX_PAUSES];
+	size_t count = find_both_ways(rule->port, all);
 	bool judged = false;
-	size_t count;
 
 	judge_watchdog(rule);
-	count = find_both_ways(rule->port, true, all);
 	for_each_ptr(one, all, count) {
 		judged |= knows(one->tally, one->id->us) ||
 			  row_has(one->tally->row, A(STORMS));
@@ -382,7 +367,6 @@ static bool carries_roce(const struct port *port, int prio)
 {
 	const struct port *rdma = port->rdma;
 	bool elsewhere = false;
-	int other;
 
 	if (counts_roce(rdma) ? packets_of(&rdma->all, C(TX_PACKETS),
 					   C(TX_BYTES)) < ENOUGH_PACKETS :
@@ -393,22 +377,21 @@ static bool carries_roce(const struct port *port, int prio)
 		return false;
 	if (prio == NO_PRIO || qps_on(port, prio))
 		return true;
-	for (other = 0; other < PRIOS; other++)
+	for (int other = 0; other < PRIOS; other++)
 		elsewhere |= qps_on(port, other);
 	return !elsewhere;
 }
 
+/* Only pauses received count: no switch can mark for this host's own queue. */
 const char *pfc_before_ecn(const struct rule *rule)
 {
 	const struct tally *ecn = &rule->port->rdma->all;
 	struct pauses all[MAX_PAUSES];
+	size_t count = find_pauses(rule->port, false, all);
 	struct finding *finding;
-	size_t count;
 
 	if (!knows(ecn, C(RX_CE_PACKETS)) || !knows(ecn, C(RX_CNP_PACKETS)))
-		return "The driver does not count marks and CNPs";
-	/* No switch can mark for a queue that is inside this host. */
-	count = find_pauses(rule->port, false, all);
+		return NO_MARKS;
 	if (rise(ecn, C(RX_CE_PACKETS)) || rise(ecn, C(RX_CNP_IGNORED)) ||
 	    rise(ecn, C(RX_CNP_PACKETS)) > rise(ecn, C(SLOW_RESTART_CNPS)))
 		return NULL;

@@ -3,10 +3,8 @@
 
 static void tally_row(struct tally *tally, const struct row *row)
 {
-	unsigned int id;
-
 	tally->row = row;
-	for (id = 1; id < COUNTERS; id++)
+	for (unsigned int id = 1; id < COUNTERS; id++)
 		tally->rise[id] = row_rise(row, BEST_SOURCE, id);
 }
 
@@ -19,11 +17,9 @@ static struct port *port_of(struct port *port, const struct row *row)
 
 static void find_bond(struct port *ports, struct port *port)
 {
-	struct port *other;
-
 	if (row_has(port->row, A(LINK)))
 		port->rdma = port;
-	for (other = ports; other->row; other++) {
+	for (struct port *other = ports; other->row; other++) {
 		bool master = port_is_member(port->row, other->row, A(NETDEV));
 		bool sibling = port_is_member(port->row, other->row, A(MASTER));
 
@@ -39,12 +35,11 @@ static void sum_members(const struct port *ports, struct port *bond,
 			unsigned int counter)
 {
 	struct rise *sum = &bond->all.rise[counter];
-	const struct port *member;
 	uint64_t count;
 
 	if (sum->nest)
 		return;
-	for (member = ports; member->row; member++) {
+	for (const struct port *member = ports; member->row; member++) {
 		if (member == bond || member->rdma != bond ||
 		    !knows(&member->all, counter))
 			continue;
@@ -64,17 +59,16 @@ static void add_qp(struct port *port, const struct row *qp)
 
 static void find_spares(struct port *ports)
 {
-	struct port *port;
 	bool any = false;
 
-	for (port = ports; port->row; port++) {
+	for (struct port *port = ports; port->row; port++) {
 		port->used = port->qp_count || row_has(port->row, A(ADDRESS)) ||
 			     row_has(port->row, A(MASTER)) ||
 			     rise(&port->all, C(TX_PACKETS));
 		any |= port->used;
 	}
 	/* The address is looked up only along with admin_up. */
-	for (port = ports; any && port->row; port++)
+	for (struct port *port = ports; any && port->row; port++)
 		port->spare = port->rdma && !port->used &&
 			      row_has(port->row, A(ADMIN_UP));
 }
@@ -82,7 +76,6 @@ static void find_spares(struct port *ports)
 struct port *ports_of(const struct snapshot *shot)
 {
 	struct port *port, *ports;
-	unsigned int id;
 
 	ports = zeroed(shot->rows[PORTS].count + 1, sizeof(*ports));
 	for_each_row(row, &shot->rows[PORTS]) {
@@ -102,28 +95,28 @@ struct port *ports_of(const struct snapshot *shot)
 		if (row_uint(row, A(CLOSED_AT)) >= shot->since)
 			add_qp(port_of(ports, row), row);
 	}
+	for_each_row(row, &shot->rows[SAMPLES]) {
+		port = port_of(ports, row);
+		if (port && shot->recorded && sample_end(row) >= shot->since)
+			rows_push(&port->samples, row);
+	}
 	for (port = ports; port->row; port++)
 		find_bond(ports, port);
 	for (port = ports; port->row; port++) {
-		for (id = C(RX_PACKETS); id <= C(TX_BYTES); id++)
+		for (unsigned int id = C(RX_PACKETS); id <= C(TX_BYTES); id++)
 			sum_members(ports, port, id);
+		for (unsigned int id = 1; id < COUNTERS; id++)
+			port->has_rises |= knows(&port->all, id);
 	}
 	find_spares(ports);
 	return ports;
 }
 
-bool has_rises(const struct port *port)
-{
-	unsigned int id = 1;
-
-	while (id < COUNTERS && !knows(&port->all, id))
-		id++;
-	return id < COUNTERS;
-}
-
 void ports_free(struct port *ports)
 {
-	for (struct port *port = ports; port->row; port++)
+	for (struct port *port = ports; port->row; port++) {
 		free(port->qps);
+		free(port->samples.row);
+	}
 	free(ports);
 }

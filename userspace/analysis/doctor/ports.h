@@ -20,6 +20,8 @@ struct port {
 	const struct port *rdma;
 	bool has_members;
 	bool stale;		/* a driver was not read meanwhile */
+	bool has_rises;		/* some counter can be judged */
+	struct rows samples;	/* borrowed: those of a recorded span */
 	const struct row **qps;	/* those that can carry data */
 	size_t qp_count, connected;
 	/* It has QPs, RoCE traffic, an address or a bond. A spare has none of
@@ -30,8 +32,6 @@ struct port {
 
 /* One for each of the snapshot's ports, and then one with no row. */
 struct port *ports_of(const struct snapshot *shot);
-/* Whether any of its counters could be judged. */
-bool has_rises(const struct port *port);
 void ports_free(struct port *ports);
 
 static inline bool knows(const struct tally *tally, unsigned int counter)

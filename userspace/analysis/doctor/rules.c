@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of rules, and what they share. */
 #include "analysis/doctor/rules.h"
-#include "lib/text.h"
 
 #define LARGEST_PACKET 4200
 
@@ -15,50 +14,62 @@ enum scope {
 	OWN_ROCE,	/* not a mirror, which may show only one way */
 };
 
+#define ID(counter) counter,
+
 /* Among findings of one severity, causes come before their effects. */
 static const struct rule_spec {
 	const char *id;
 	enum scope scope;
 	rule_fn *judge;
+	const unsigned int *signs;
 } rules[] = {
-	{ "link-down", CABLED_ROCE, link_down },
-	{ "link-flapping", CABLED_ROCE, link_flapping },
-	{ "link-errors", NIC_ROCE, link_errors },
-	{ "link-slow", NIC_ROCE, link_slow },
-	{ "pcie-degraded", NIC_ROCE, pcie_degraded },
-	{ "pcie-stalled", NIC_ROCE, pcie_stalled },
-	{ "port-differs", NIC_ROCE, port_differs },
-	{ "wrong-gid", OWN_ROCE, wrong_gid },
-	{ "arp-flux", OWN_ROCE, arp_flux },
-	{ "congestion-control-off", NIC_ROCE, congestion_control_off },
-	{ "bond-imbalance", BOND, bond_imbalance },
-	{ "pause-storm", CABLED, pause_storm },
-	{ "roce-on-lossy-priority", CABLED_ROCE, roce_on_lossy_priority },
-	{ "global-pause", CABLED, global_pause },
-	{ "pfc-on-all-priorities", CABLED, pfc_on_all_priorities },
-	{ "no-pfc-watchdog", CABLED, no_pfc_watchdog },
-	{ "not-ecn-capable", COUNTS_ROCE, not_ecn_capable },
-	{ "cnp-not-sent", OWN_ROCE, cnp_not_sent },
-	{ "cnp-ignored", OWN_ROCE, cnp_ignored },
-	{ "cnp-without-ecn", OWN_ROCE, cnp_without_ecn },
-	{ "slow-receiver", CABLED, slow_receiver },
-	{ "pfc-before-ecn", CABLED_ROCE, pfc_before_ecn },
-	{ "paused-by-fabric", CABLED, paused_by_fabric },
-	{ "ecn-too-eager", OWN_ROCE, ecn_too_eager },
-	{ "reordering", COUNTS_ROCE, reordering },
-	{ "packet-loss", ANY_PORT, packet_loss },
-	{ "needless-retransmission", OWN_ROCE, needless_retransmission },
-	{ "fatal-naks", OWN_ROCE, fatal_naks },
-	{ "receiver-not-ready", COUNTS_ROCE, receiver_not_ready },
-	{ "qp-failed", ANY_PORT, qp_failed },
-	{ "qp-stalled", OWN_ROCE, qp_stalled },
-	{ "connect-failed", ANY_PORT, connect_failed },
-	{ "unseen-qps", OWN_ROCE, unseen_qps },
-	{ "no-rdma", CABLED, no_rdma },
+	{ "link-down", CABLED_ROCE, link_down, NULL },
+	{ "link-flapping", CABLED_ROCE, link_flapping, NULL },
+	{ "link-errors", NIC_ROCE, link_errors,
+	  LIST(C(RX_CRC_ERRORS), C(RX_SYMBOL_ERRORS),
+	       C(FEC_UNCORRECTABLE_BLOCKS)) },
+	{ "link-slow", NIC_ROCE, link_slow, NULL },
+	{ "pcie-degraded", NIC_ROCE, pcie_degraded, NULL },
+	{ "pcie-stalled", NIC_ROCE, pcie_stalled,
+	  LIST(C(PCIE_READ_STALLS), C(PCIE_WRITE_STALLS)) },
+	{ "port-differs", NIC_ROCE, port_differs, NULL },
+	{ "wrong-gid", OWN_ROCE, wrong_gid, NULL },
+	{ "arp-flux", OWN_ROCE, arp_flux, NULL },
+	{ "congestion-control-off", NIC_ROCE, congestion_control_off, NULL },
+	{ "bond-imbalance", BOND, bond_imbalance, NULL },
+	{ "pause-storm", CABLED, pause_storm, NULL },
+	{ "roce-on-lossy-priority", CABLED_ROCE, roce_on_lossy_priority, NULL },
+	{ "global-pause", CABLED, global_pause, NULL },
+	{ "pfc-on-all-priorities", CABLED, pfc_on_all_priorities, NULL },
+	{ "no-pfc-watchdog", CABLED, no_pfc_watchdog, NULL },
+	{ "not-ecn-capable", COUNTS_ROCE, not_ecn_capable,
+	  LIST(C(RX_NOT_ECT_PACKETS)) },
+	{ "cnp-not-sent", OWN_ROCE, cnp_not_sent, LIST(C(RX_CE_PACKETS)) },
+	{ "cnp-ignored", OWN_ROCE, cnp_ignored, LIST(C(RX_CNP_IGNORED)) },
+	{ "cnp-without-ecn", OWN_ROCE, cnp_without_ecn, NULL },
+	{ "slow-receiver", CABLED, slow_receiver, NULL },
+	{ "pfc-before-ecn", CABLED_ROCE, pfc_before_ecn, NULL },
+	{ "paused-by-fabric", CABLED, paused_by_fabric, NULL },
+	{ "ecn-too-eager", OWN_ROCE, ecn_too_eager, LIST(C(RX_CE_PACKETS)) },
+	{ "reordering", COUNTS_ROCE, reordering, LIST(C(RX_LATE_PACKETS)) },
+	{ "packet-loss", ANY_PORT, packet_loss,
+	  LIST(ROCETEL_COUNTERS_LOSS_SIGN(ID) C(RETRIES_EXCEEDED)) },
+	{ "needless-retransmission", OWN_ROCE, needless_retransmission,
+	  LIST(C(ADAPTIVE_RETRANSMITS), C(RX_DUPLICATES)) },
+	{ "fatal-naks", OWN_ROCE, fatal_naks,
+	  LIST(C(REMOTE_INVALID_REQUESTS), C(REMOTE_ACCESS_ERRORS),
+	       C(REFUSED_REQUESTS), C(RX_ERROR_NAKS)) },
+	{ "receiver-not-ready", COUNTS_ROCE, receiver_not_ready,
+	  LIST(C(RX_RNR_NAKS), C(TX_RNR_NAKS), C(RX_OUT_OF_BUFFER)) },
+	{ "qp-failed", ANY_PORT, qp_failed, NULL },
+	{ "qp-stalled", OWN_ROCE, qp_stalled, NULL },
+	{ "connect-failed", ANY_PORT, connect_failed, NULL },
+	{ "unseen-qps", OWN_ROCE, unseen_qps, NULL },
+	{ "no-rdma", CABLED, no_rdma, NULL },
 };
 
-struct finding *report(const struct rule *rule, enum severity severity,
-		       int prio)
+struct finding *report_bare(const struct rule *rule, enum severity severity,
+			    int prio)
 {
 	struct finding *one = finding_add(rule->findings, rule->id, severity);
 
@@ -67,10 +78,9 @@ struct finding *report(const struct rule *rule, enum severity severity,
 	return one;
 }
 
-struct finding *report_if_used(const struct rule *rule, bool harm)
+enum severity if_used(const struct rule *rule, bool harm)
 {
-	harm &= !rule->port->spare;
-	return report(rule, harm ? SEVERITY_WARNING : SEVERITY_INFO, NO_PRIO);
+	return harm && !rule->port->spare ? SEVERITY_WARNING : SEVERITY_INFO;
 }
 
 void cite_key_list(struct finding *finding, const struct row *row,
@@ -110,8 +120,7 @@ size_t qps_on(const struct port *port, int prio)
 	size_t count = 0;
 
 	for_each(qp, port->rdma->qps, qp_count(port))
-		count += row_has(qp, A(DST)) && row_has(qp, A(PRIO)) &&
-			 (int)row_uint(qp, A(PRIO)) == prio;
+		count += row_has(qp, A(DST)) && row_is(qp, A(PRIO), prio);
 	return count;
 }
 
@@ -120,7 +129,7 @@ static bool own_counter_rose(const struct row *qp, const unsigned int *counter)
 {
 	uint64_t total;
 
-	for (; *counter; counter++) {
+	for (; counter && *counter; counter++) {
 		row_value(qp, row_source(qp, *counter), *counter, &total);
 		if (qp->before ? row_rise(qp, BEST_SOURCE, *counter).count :
 				 total)
@@ -129,24 +138,23 @@ static bool own_counter_rose(const struct row *qp, const unsigned int *counter)
 	return false;
 }
 
-void name_jobs(const struct rule *rule, struct finding *finding)
+struct finding *report(const struct rule *rule, enum severity severity,
+		       int prio)
 {
-	for_each(qp, rule->port->rdma->qps, qp_count(rule->port)) {
-		if (finding->prio == NO_PRIO || !row_has(qp, A(PRIO)) ||
-		    (int)row_uint(qp, A(PRIO)) == finding->prio)
-			finding_affects(finding, qp);
-	}
-}
+	struct finding *finding = report_bare(rule, severity, prio);
 
-void name_jobs_by(const struct rule *rule, struct finding *finding,
-		  const unsigned int *counters)
-{
 	for_each(qp, rule->port->rdma->qps, qp_count(rule->port)) {
-		if (own_counter_rose(qp, counters))
+		if (own_counter_rose(qp, rule->signs))
 			finding_affects(finding, qp);
 	}
-	if (!finding->job_count)
-		name_jobs(rule, finding);
+	if (finding->job_count)
+		return finding;
+	for_each(qp, rule->port->rdma->qps, qp_count(rule->port)) {
+		if (prio == NO_PRIO || !row_has(qp, A(PRIO)) ||
+		    row_is(qp, A(PRIO), prio))
+			finding_affects(finding, qp);
+	}
+	return finding;
 }
 
 uint64_t packets_of(const struct tally *tally, unsigned int packets,
@@ -202,11 +210,11 @@ static void report_unjudged(struct rule *rule, const char **reasons)
 	size_t i, j;
 
 	rule->id = "not-judged";
-	finding = report(rule, SEVERITY_INFO, NO_PRIO);
-	finding->checks = zeroed(ARRAY_SIZE(rules), sizeof(*finding->checks));
+	finding = report_bare(rule, SEVERITY_INFO, NO_PRIO);
 	for (i = 0; i < ARRAY_SIZE(rules); i++) {
 		if (reasons[i])
-			finding->checks[finding->check_count++] = rules[i].id;
+			*push(finding->checks, finding->check_count) =
+				rules[i].id;
 	}
 	finding_figure(finding, "checks", finding->check_count);
 	for (i = 0; i < ARRAY_SIZE(rules); i++) {
@@ -230,10 +238,30 @@ static void report_stale(struct rule *rule)
 	struct finding *finding;
 
 	rule->id = "stale-counters";
-	finding = report(rule, SEVERITY_INFO, NO_PRIO);
+	finding = report_bare(rule, SEVERITY_INFO, NO_PRIO);
 	finding_figure(finding, "age_ms", row_uint(rule->port->row, A(AGE_MS)));
 	say(finding, "The driver was not read in this time, so its counters were not judged.");
 	advise(finding, "Watch for longer. \"rocetel status\" says whether the driver is slow or failing.");
+}
+
+/* Returns NULL, or why the port cannot be judged. */
+static const char *apply_rule(struct rule rule, const struct rule_spec *spec)
+{
+	struct findings *all = rule.findings, found = {};
+	const char *reason;
+
+	rule.id = spec->id;
+	rule.signs = spec->signs;
+	rule.findings = &found;
+	reason = spec->judge(&rule);
+	for_each(finding, found.all, found.count) {
+		date_finding(rule.port, finding);
+		findings_insert(all, finding);
+	}
+	free(found.all);
+	if (!reason && !found.count && rests_on_loss(spec->judge))
+		return loss_uncounted(rule.port);
+	return reason;
 }
 
 void apply_rules(const struct snapshot *shot, const struct port *ports,
@@ -249,19 +277,13 @@ void apply_rules(const struct snapshot *shot, const struct port *ports,
 		.findings = findings,
 	};
 	bool unjudged = false;
-	size_t i, found;
 
 	for_each_row(status, &shot->rows[STATUS])
 		row_value(status, A(PARAMS), A(PARAMS_STORM_MS),
 			  &rule.storm_ms);
-	for (i = 0; i < ARRAY_SIZE(rules); i++) {
-		rule.id = rules[i].id;
-		found = findings->count;
-		if (!in_scope(port, rules[i].scope))
-			continue;
-		reasons[i] = rules[i].judge(&rule);
-		if (findings->count == found && rests_on_loss(rules[i].judge))
-			reasons[i] = reasons[i] ?: loss_uncounted(port);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		if (in_scope(port, rules[i].scope))
+			reasons[i] = apply_rule(rule, &rules[i]);
 		unjudged |= !!reasons[i];
 	}
 	if (port->stale)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules about how a port is set up. */
-#include "analysis/doctor/like.h"
 #include "analysis/doctor/rules.h"
-#include "lib/text.h"
 
 #define ALL_PRIOS		0xff
 #define USUAL_PRIO		3
@@ -13,9 +11,11 @@
 static const char no_pfc_settings[] = "The driver gives no PFC settings";
 
 /* A port that is down harms nothing yet. */
-static struct finding *report_setting(const struct rule *rule)
+static struct finding *report_setting(const struct rule *rule, bool harm,
+				      int prio)
 {
-	return report_if_used(rule, row_uint(rule->port->row, A(UP)));
+	harm = harm && row_uint(rule->port->row, A(UP));
+	return report(rule, if_used(rule, harm), prio);
 }
 
 static unsigned int pfc_mask(const struct port *port)
@@ -38,8 +38,8 @@ static int roce_prio(const struct port *port)
 /* As on the port's like, or else as it is, or else for RoCE alone. */
 static void advise_pfc(const struct rule *rule, struct finding *finding)
 {
-	struct usual usual = usual_port(rule->ports, rule->port, A(PFC_MASK));
-	unsigned int mask = pfc_mask(usual.port ?: rule->port);
+	const struct row *usual = usual_port(rule, A(PFC_MASK)).row;
+	unsigned int mask = row_uint(usual ?: rule->port->row, A(PFC_MASK));
 
 	advise_pfc_mask(finding, rule->dev, mask && mask != ALL_PRIOS ? mask :
 			BIT(roce_prio(rule->port)));
@@ -48,9 +48,8 @@ static void advise_pfc(const struct rule *rule, struct finding *finding)
 static uint64_t sent_on(const struct port *port, unsigned int prios)
 {
 	uint64_t sent = 0;
-	int prio;
 
-	for (prio = 0; prio < PRIOS; prio++) {
+	for (int prio = 0; prio < PRIOS; prio++) {
 		if (prios & BIT(prio))
 			sent += packets_of(&port->prio[prio], C(TX_ETH_PACKETS),
 					   C(TX_ETH_BYTES));
@@ -136,7 +135,6 @@ static void report_lossy_prio(const struct rule *rule, int prio, bool proven)
 		say(finding, "QPs ask for priority %d, which has no PFC, but no traffic counter confirms that they send there.",
 		    prio);
 	advise_class(rule, finding);
-	name_jobs(rule, finding);
 }
 
 static void judge_lossy_port(const struct rule *rule)
@@ -158,7 +156,6 @@ static void judge_lossy_port(const struct rule *rule)
 	if (!losing)
 		advise(finding, "Nothing, if the fabric is lossy by design. Otherwise: ");
 	advise_pfc(rule, finding);
-	name_jobs(rule, finding);
 }
 
 const char *roce_on_lossy_priority(const struct rule *rule)
@@ -208,11 +205,10 @@ const char *pfc_on_all_priorities(const struct rule *rule)
 		return no_pfc_settings;
 	if (pfc_mask(rule->port) != ALL_PRIOS)
 		return NULL;
-	finding = report_setting(rule);
+	finding = report_setting(rule, true, NO_PRIO);
 	finding_figure(finding, "pfc_mask", ALL_PRIOS);
 	say(finding, "PFC is on for all eight priorities, so pauses can spread to all traffic, CNPs included.");
 	advise_pfc(rule, finding);
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -229,20 +225,15 @@ const char *global_pause(const struct rule *rule)
 	    rise(all, C(TX_LINK_PAUSE_FRAMES)) < ENOUGH_LINK_PAUSES)
 		return known ? NULL : "The driver gives no pause settings";
 	/* Most NICs come with it on, and one with no RoCE may keep it. */
-	finding = report_if_used(rule, row_uint(row, A(UP)) &&
-				 (rule->port->rdma ||
-				  row_uint(row, A(TAPPED))));
+	finding = report_setting(rule, rule->port->rdma ||
+				 row_uint(row, A(TAPPED)), NO_PRIO);
 	cite(finding, all, C(RX_LINK_PAUSE_FRAMES), C(TX_LINK_PAUSE_FRAMES));
-	if (known) {
-		finding_figure(finding, "rx_link_pause", rx);
-		finding_figure(finding, "tx_link_pause", tx);
-	}
+	cite_keys(finding, row, A(RX_LINK_PAUSE), A(TX_LINK_PAUSE));
 	say(finding, "Link-level pause is %s, and one pause stops all traffic on the link.",
 	    rx || tx ? "on" : "in use");
 	advise(finding, "Turn it off on the switch, and here: \"ethtool -A %s rx off tx off\". ",
 	       rule->dev);
 	advise_pfc(rule, finding);
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -257,12 +248,11 @@ const char *no_pfc_watchdog(const struct rule *rule)
 		return "The driver shows no storm prevention";
 	if (row_uint(row, A(PFC_WATCHDOG_MS)))
 		return NULL;
-	finding = report_setting(rule);
+	finding = report_setting(rule, true, NO_PRIO);
 	finding_figure(finding, "pfc_watchdog_ms", 0);
 	say(finding, "Storm prevention is off. If this host hangs, its NIC will pause the fabric without end.");
 	advise(finding, "Turn it on: \"ethtool --set-tunable %s pfc-prevention-tout %d\".",
 	       rule->dev, WATCHDOG_MS);
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -277,13 +267,11 @@ static void judge_cnp_mask(const struct rule *rule, unsigned int key,
 		prio = __builtin_ctz(pfc_mask(rule->port));
 	if (!(off & BIT(prio)))
 		return;
-	finding = report_setting(rule);
-	finding->prio = prio;
+	finding = report_setting(rule, true, prio);
 	cite_keys(finding, rule->port->row, key);
 	say(finding, "Congestion control is off, so the NIC %s.", harm);
 	advise(finding, "Turn it on: \"echo 1 > /sys/class/net/%s/ecn/%s/enable/%d\".",
 	       rule->dev, side, prio);
-	name_jobs(rule, finding);
 }
 
 const char *congestion_control_off(const struct rule *rule)
@@ -322,7 +310,7 @@ const char *arp_flux(const struct rule *rule)
 	if (!row_has(row, A(PREFIX_LEN)) || !other->row ||
 	    (!answers && !strict))
 		return NULL;
-	finding = report_if_used(rule, answers && row_uint(row, A(UP)));
+	finding = report_setting(rule, answers, NO_PRIO);
 	cite_keys(finding, row, A(ARP_IGNORE), A(ARP_FILTER), A(RP_FILTER));
 	say(finding, "It shares a subnet with %s, and ",
 	    row_str(other->row, A(NETDEV)) ?: "");
@@ -336,7 +324,6 @@ const char *arp_flux(const struct rule *rule)
 	if (strict)
 		advise(finding, " net/ipv4/conf/%s/rp_filter=2", dev);
 	advise(finding, "\".");
-	name_jobs(rule, finding);
 	return NULL;
 }
 
@@ -349,8 +336,7 @@ const char *no_rdma(const struct rule *rule)
 			   row_uint(port->row, A(TAPPED))))
 		return NULL;
 	finding = report(rule, SEVERITY_INFO, NO_PRIO);
-	if (row_has(port->row, A(PFC_MASK)))
-		finding_figure(finding, "pfc_mask", pfc_mask(port));
+	cite_keys(finding, port->row, A(PFC_MASK));
 	say(finding, "The NIC reports PFC but has no RoCE device, so only its settings and pauses are judged.");
 	advise(finding, "If it should have one, load its RDMA driver and see \"rdma link\".");
 	return NULL;

@@ -113,6 +113,8 @@ struct peer *survey_peer(struct survey *survey, const struct in6_addr *src,
 void survey_group(struct survey *survey);
 void survey_free(struct survey *survey);
 bool path_same(const struct path *a, const struct path *b);
+/* Whether both of its addresses are known, and differ. */
+bool qp_has_remote_peer(const struct row *qp);
 /* Whether this QP's driver would take the port from label_for_sport(). */
 bool label_sets_sport(const struct row *qp);
 uint32_t label_for_sport(uint16_t sport);
@@ -122,6 +124,12 @@ static inline bool is_suspect(const struct survey *survey,
 			      const struct flow *flow)
 {
 	return survey->any_elephant ? flow->elephant : !flow->rated;
+}
+
+/* Whether its packets may take another path than the probes did. */
+static inline bool is_doubtful(const struct flow *flow)
+{
+	return flow->note == NOTE_UNSTABLE || flow->note == NOTE_BOND;
 }
 
 /* flows.c */

@@ -15,13 +15,8 @@
 static bool is_flow(const struct row *qp)
 {
 	unsigned int state = row_uint(qp, A(STATE));
-	struct in6_addr src, dst;
 
-	if (!row_has(qp, A(SRC)) || !row_has(qp, A(DST)))
-		return false;
-	src = row_address(qp, A(SRC));
-	dst = row_address(qp, A(DST));
-	return !IN6_ARE_ADDR_EQUAL(&src, &dst) &&
+	return qp_has_remote_peer(qp) &&
 	       row_uint(qp, A(GID_TYPE)) != ROCETEL_GID_TYPE_ROCE_V1 &&
 	       (state == ROCETEL_QP_STATE_RTR || state == ROCETEL_QP_STATE_RTS);
 }

@@ -5,17 +5,10 @@
 
 /* With the number of paths unknown, fewer tuples than this are worth a word. */
 #define FEW_TUPLES	8
-/* The flows that a summary names; the table and the JSON have all. */
-#define MAX_NAMED	8
 
 static void advise_entropy(struct finding *finding)
 {
 	advise(finding, "Use more QPs for each peer (NCCL_IB_QPS_PER_CONNECTION), give each its own flow label, have the switches hash on the QP number, or turn on the fabric's adaptive routing.");
-}
-
-static bool is_doubtful(const struct flow *flow)
-{
-	return flow->note == NOTE_UNSTABLE || flow->note == NOTE_BOND;
 }
 
 static bool is_traced(const struct peer *peer)
@@ -99,28 +92,27 @@ static void judge_entropy(struct survey *survey)
 	}
 }
 
-static void name_flow(char **text, const struct flow *flow, unsigned int i)
+static const char *flow_text(const struct flow *flow, char *buffer)
 {
-	char buffer[TEXT_MAX];
+	char src[INET6_ADDRSTRLEN];
 
-	append(text, "%s%s lqpn %ju", i ? ", " : "",
-	       address_text(&flow->peer->src, buffer),
-	       (uintmax_t)row_uint(flow->qp, A(LQPN)));
+	sprintf(buffer, "%s lqpn %ju", address_text(&flow->peer->src, src),
+		(uintmax_t)row_uint(flow->qp, A(LQPN)));
+	return buffer;
 }
 
 static void advise_labels(const struct link *link, struct finding *finding)
 {
-	unsigned int i, named = 0;
+	unsigned int named = 0;
+	char buffer[TEXT_MAX];
 
-	for (i = 0; i < link->suspects && named < MAX_NAMED; i++) {
-		const struct spare *spare = link->crowd[i]->suggested;
-
-		if (!spare || !spare->has_label)
-			continue;
-		if (!named)
-			advise(finding, "Reconnect with these flow labels: ");
-		name_flow(&finding->advice, link->crowd[i], named++);
-		advise(finding, " label %u", spare->flow_label);
+	for_each(flow, link->crowd, link->suspects) {
+		if (named < MAX_NAMED && flow->suggested &&
+		    flow->suggested->has_label)
+			advise(finding, "%s%s label %u", named++ ? ", " :
+			       "Reconnect with these flow labels: ",
+			       flow_text(flow, buffer),
+			       flow->suggested->flow_label);
 	}
 	if (named)
 		advise(finding, ". Or add entropy. ");
@@ -133,7 +125,6 @@ static void report_collision(struct survey *survey, const struct link *link)
 	bool sure = avoidable && link->elephants;
 	struct finding *finding;
 	char buffer[TEXT_MAX];
-	unsigned int i;
 
 	for_each(crowd, link->crowd, link->suspects)
 		sure &= !is_doubtful(crowd);
@@ -152,12 +143,11 @@ static void report_collision(struct survey *survey, const struct link *link)
 	    link->suspects,
 	    link->elephants ? "elephants" : "flows of unknown rate",
 	    link->hop, avoidable ? ", while others are colder" : "");
-	for (i = 0; i < link->suspects; i++) {
-		if (i < MAX_NAMED)
-			name_flow(&finding->summary, link->crowd[i], i);
-		finding_affects(finding, link->crowd[i]->qp);
+	for_each(flow, link->crowd, link->suspects) {
+		list_name(&finding->summary, flow_at, flow_text(flow, buffer));
+		finding_affects(finding, flow->qp);
 	}
-	say(finding, i > MAX_NAMED ? " and others." : ".");
+	say(finding, ".");
 	advise_labels(link, finding);
 }
 

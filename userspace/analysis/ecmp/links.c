@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turn paths into links, load them, and plan a better spread. */
 #include <limits.h>
-#include <search.h>
 
 #include "analysis/ecmp/ecmp.h"
 
@@ -30,9 +29,8 @@ static int vote_on_naming(const struct peer *peer)
 {
 	const struct path *first = NULL, *path;
 	int vote = 0;
-	size_t i;
 
-	for (i = 0; i < peer->flow_count + peer->spare_count; i++) {
+	for (size_t i = 0; i < peer->flow_count + peer->spare_count; i++) {
 		path = path_at(peer, i);
 		if (!is_whole(path))
 			continue;
@@ -61,15 +59,15 @@ static int by_hop(const void *left, const void *right)
 	return (int)a->hop - (int)b->hop ?: by_ends(a, b);
 }
 
-static struct link *intern(struct survey *survey, struct link *key)
+static struct link *link_for(struct survey *survey, struct link key)
 {
-	struct link **slot = must(tsearch(key, &survey->link_tree, by_ends));
+	struct link *link;
 
-	if (*slot != key)
-		return *slot;
-	*slot = memcpy(must(malloc(sizeof(*key))), key, sizeof(*key));
-	*push(survey->links, survey->link_count) = *slot;
-	return *slot;
+	key.index = survey->link_count;
+	link = intern(&survey->link_tree, &key, sizeof(key), by_ends);
+	if (link->index == survey->link_count)
+		*push(survey->links, survey->link_count) = link;
+	return link;
 }
 
 static void find_links(struct survey *survey, const struct peer *peer,
@@ -87,7 +85,7 @@ static void find_links(struct survey *survey, const struct peer *peer,
 				continue;
 		}
 		if (!IN6_IS_ADDR_UNSPECIFIED(&key.to))
-			path->link[i] = intern(survey, &key);
+			path->link[i] = link_for(survey, key);
 		/* In a routing loop, a flow must not collide with itself. */
 		for (j = 0; j < i; j++) {
 			if (path->link[j] == path->link[i])
@@ -200,12 +198,10 @@ static void hold_in_place(struct flow *flow)
 static void spread(struct survey *survey)
 {
 	bool moved = true, any = false;
-	unsigned int pass;
-	size_t i;
 
-	for (pass = 0; moved && pass < MAX_PASSES; pass++) {
+	for (unsigned int pass = 0; moved && pass < MAX_PASSES; pass++) {
 		moved = false;
-		for (i = survey->flow_count; i--;) {
+		for (size_t i = survey->flow_count; i--;) {
 			struct flow *flow = survey->flows[i];
 
 			if (flow->path && is_suspect(survey, flow))

@@ -10,11 +10,10 @@
 double odds_of_collision(unsigned int flows, unsigned int paths)
 {
 	double apart = 1;
-	unsigned int i;
 
 	if (flows > paths)
 		return 1;
-	for (i = 0; i < flows; i++)
+	for (unsigned int i = 0; i < flows; i++)
 		apart *= 1 - (double)i / paths;
 	return 1 - apart;
 }
@@ -39,11 +38,10 @@ static double exact_at_most(unsigned int most, unsigned int flows,
 {
 	double base[EXACT_FLOWS + 1] = { 1 };
 	double all[EXACT_FLOWS + 1] = { 1 };
-	unsigned int j;
 
-	for (j = 1; j <= most; j++)
+	for (unsigned int j = 1; j <= most; j++)
 		base[j] = base[j - 1] / j / paths;
-	for (j = paths; j; j >>= 1) {
+	for (unsigned int j = paths; j; j >>= 1) {
 		if (j & 1)
 			multiply(all, base, flows);
 		multiply(base, base, flows);

@@ -46,6 +46,15 @@ bool path_same(const struct path *a, const struct path *b)
 	       !memcmp(a->hop, b->hop, a->len * sizeof(*a->hop));
 }
 
+bool qp_has_remote_peer(const struct row *qp)
+{
+	struct in6_addr src = row_address(qp, A(SRC));
+	struct in6_addr dst = row_address(qp, A(DST));
+
+	return row_has(qp, A(SRC)) && row_has(qp, A(DST)) &&
+	       !IN6_ARE_ADDR_EQUAL(&src, &dst);
+}
+
 /* The rule is the kernel's rdma_get_udp_sport(), which not all drivers use. */
 bool label_sets_sport(const struct row *qp)
 {
@@ -79,12 +88,8 @@ struct peer *survey_peer(struct survey *survey, const struct in6_addr *src,
 			 const struct in6_addr *dst)
 {
 	struct peer key = { .src = *src, .dst = *dst };
-	struct peer **slot;
 
-	slot = must(tsearch(&key, &survey->peer_tree, by_addresses));
-	if (*slot == &key)
-		*slot = memcpy(must(malloc(sizeof(key))), &key, sizeof(key));
-	return *slot;
+	return intern(&survey->peer_tree, &key, sizeof(key), by_addresses);
 }
 
 struct flow *survey_add(struct survey *survey, const struct row *qp,
@@ -163,17 +168,15 @@ static void leave_alone(void *qp)
 
 void survey_free(struct survey *survey)
 {
-	while (survey->flow_count) {
-		struct flow *flow = survey->flows[--survey->flow_count];
-
+	for_each(flow, survey->flows, survey->flow_count) {
 		row_free(flow->qp);
 		free(flow->host);
 		free(flow->path);
 		free(flow->as_now);
 		free(flow);
 	}
-	while (survey->link_count)
-		free(survey->links[--survey->link_count]->crowd);
+	for_each(link, survey->links, survey->link_count)
+		free(link->crowd);
 	tdestroy(survey->peer_tree, peer_free);
 	tdestroy(survey->link_tree, free);
 	tdestroy(survey->qp_tree, leave_alone);

@@ -5,7 +5,6 @@
 #include "analysis/fleet/fleet.h"
 #include "model/label.h"
 
-#define MAX_NAMED	8
 #define APART		(300 * 1000000000ULL)
 
 const char *node_text(const struct node *node, char *buffer)
@@ -17,14 +16,6 @@ const char *node_text(const struct node *node, char *buffer)
 	sprintf(buffer, "%.255s %.300s", node->host->name,
 		row_port_text(node->row, port));
 	return buffer;
-}
-
-void list_name(char **list, size_t count, const char *name)
-{
-	if (count < MAX_NAMED)
-		append(list, "%s%s", count ? ", " : "", name);
-	else if (count == MAX_NAMED)
-		append(list, " and others");
 }
 
 bool finding_is(const struct finding *finding, const char *const *ids)
@@ -102,12 +93,11 @@ void fold_all(struct finding *cause, struct node *node, const char *const *ids)
 static struct finding *report_host(struct fleet *fleet, const char *id,
 				   const char *name)
 {
-	struct finding *finding = fleet_report(fleet, id, NULL);
+	struct finding *one = finding_add(&fleet->findings, id, SEVERITY_INFO);
 
-	append(&finding->place, "%s", name);
-	finding->host = finding->place;
-	finding->severity = SEVERITY_INFO;
-	return finding;
+	append(&one->place, "%s", name);
+	one->host = one->place;
+	return one;
 }
 
 void fleet_unreadable(struct fleet *fleet, const char *name, const char *why)
@@ -211,19 +201,17 @@ static int by_name(const void *left, const void *right)
 
 static void name_victims(struct finding *finding)
 {
+	struct node **victims = finding->victims;
 	char buffer[TEXT_MAX];
-	size_t kept = 0;
 
-	sort_array(finding->victims, finding->victim_count, by_name);
-	for_each(one, finding->victims, finding->victim_count) {
-		if (!kept || one != finding->victims[kept - 1])
-			finding->victims[kept++] = one;
-	}
-	finding->victim_count = kept;
-	if (!kept)
+	if (!victims)
 		return;
-	say(finding, " It hurt %zu port%s: ", kept, plural(kept));
-	for_each(victim, finding->victims, kept)
+	sort_array(victims, finding->victim_count, by_name);
+	keep_if(one, victims, finding->victim_count,
+		!one_at || one != victims[one_at - 1]);
+	say(finding, " It hurt %zu port%s: ", finding->victim_count,
+	    plural(finding->victim_count));
+	for_each(victim, victims, finding->victim_count)
 		list_name(&finding->summary, victim_at,
 			  node_text(victim, buffer));
 	say(finding, ".");
@@ -245,9 +233,8 @@ static int worst_first(const void *left, const void *right)
 
 static void take_findings(struct findings *to, struct findings *from)
 {
-	for_each(finding, from->all, from->count) {
+	for_each(finding, from->all, from->count)
 		*push(to->all, to->count) = finding;
-	}
 	from->count = 0;
 }
 
@@ -267,7 +254,8 @@ void fleet_judge(struct fleet *fleet)
 	}
 	join_strands(fleet);
 	judge_odd_ports(fleet);
-	judge_ends(fleet);
+	judge_term(fleet, TERM_MTU);
+	judge_term(fleet, TERM_DSCP);
 	judge_storms(fleet);
 	judge_loss(fleet);
 	take_findings(all, &fleet->survey.findings);

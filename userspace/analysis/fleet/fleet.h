@@ -99,8 +99,6 @@ void fleet_unreadable(struct fleet *fleet, const char *name, const char *why);
 void fleet_judge(struct fleet *fleet);
 void fleet_free(struct fleet *fleet);
 const char *node_text(const struct node *node, char *buffer);
-/* Add the count'th name to a list, which ends in "and others" if it is long. */
-void list_name(char **list, size_t count, const char *name);
 bool finding_is(const struct finding *finding, const char *const *ids);
 /* A figure of its evidence, or 0. */
 double finding_value(const struct finding *finding, const char *name);
@@ -117,7 +115,7 @@ void fold_all(struct finding *cause, struct node *node, const char *const *ids);
 
 /* strands.c, storms.c, odd.c and votes.c, in turn. */
 void join_strands(struct fleet *fleet);
-void judge_ends(struct fleet *fleet);
+void judge_term(struct fleet *fleet, enum term term);
 void judge_storms(struct fleet *fleet);
 void judge_odd_ports(struct fleet *fleet);
 void judge_loss(struct fleet *fleet);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reduce a snapshot to what the fleet's rules need. */
-#include "analysis/doctor/like.h"
 #include "analysis/doctor/rules.h"
 #include "analysis/fleet/fleet.h"
 
@@ -33,8 +32,12 @@ static double rate_of(const struct row *qp)
 	       (double)row_uint(qp, A(TX_PACKETS_PER_S)) : -1;
 }
 
-static void add_strand(struct host *host, struct node *node,
-		       const struct row *qp)
+static int term_of(const struct row *qp, unsigned int key)
+{
+	return row_has(qp, key) ? (int)row_uint(qp, key) : -1;
+}
+
+static void add_strand(struct node *node, const struct row *qp)
 {
 	struct strand strand = {
 		.end[OUT] = node,
@@ -42,30 +45,22 @@ static void add_strand(struct host *host, struct node *node,
 		.dst = row_address(qp, A(DST)),
 		.lqpn = row_uint(qp, A(LQPN)),
 		.rqpn = row_uint(qp, A(RQPN)),
-		.term = { -1, -1 },
+		.term = { term_of(qp, A(MTU)), term_of(qp, A(DSCP)) },
 		.peer_term = { -1, -1 },
 		.own = { own_loss(qp, OUT), own_loss(qp, IN) },
 		.rate = rate_of(qp),
 	};
 
-	if (!row_has(qp, A(SRC)) || !row_has(qp, A(DST)) ||
-	    IN6_ARE_ADDR_EQUAL(&strand.src, &strand.dst))
-		return;
-	if (row_has(qp, A(MTU)))
-		strand.term[TERM_MTU] = row_uint(qp, A(MTU));
-	if (row_has(qp, A(DSCP)))
-		strand.term[TERM_DSCP] = row_uint(qp, A(DSCP));
 	if (!row_has(node->row, A(ADDRESS)))
 		node->address = strand.src;
 	node->fastest = fmax(node->fastest, strand.rate);
-	*push(host->strands, host->strand_count) = strand;
+	*push(node->host->strands, node->host->strand_count) = strand;
 }
 
 static void fill_node(struct node *node, const struct port *port)
 {
 	double speed = row_uint(port->row, A(SPEED_MBPS)) * 1e6;
 	const struct tally *all = &port->all;
-	enum side side;
 
 	node->row = port->row;
 	node->address = row_address(port->row, A(ADDRESS));
@@ -73,7 +68,7 @@ static void fill_node(struct node *node, const struct port *port)
 	node->corrected = speed && knows(all, C(FEC_CORRECTIONS)) ?
 		per_second(all, C(FEC_CORRECTIONS)) / speed : -1;
 	node->naks = rise(all, C(RX_SEQ_NAKS));
-	for (side = 0; side < SIDES; side++) {
+	for (enum side side = 0; side < SIDES; side++) {
 		node->side[side].signs = fmax(rise(all, signs[side][0]),
 					      rise(all, signs[side][1]));
 		node->side[side].open = node->side[side].signs >=
@@ -86,7 +81,8 @@ static void fill_node(struct node *node, const struct port *port)
 	node->side[IN].busy = packets_of(all, C(RX_PACKETS), C(RX_BYTES)) >=
 			      ENOUGH_PACKETS;
 	for_each(qp, port->qps, port->qp_count)
-		add_strand(node->host, node, qp);
+		if (qp_has_remote_peer(qp))
+			add_strand(node, qp);
 }
 
 static const struct row *keep(struct host *host, const struct row *row)
@@ -112,8 +108,6 @@ static void keep_findings(struct host *host, struct findings *all)
 		*push(host->findings.all, host->findings.count) = finding;
 		for_each_ptr(job, finding->jobs, finding->job_count)
 			job->qp = keep(host, job->qp);
-		if (finding->qp)
-			finding->qp = keep(host, finding->qp);
 		for_each_ptr(node, host->nodes, host->ports.count) {
 			if (node->row == finding->port)
 				blame_node(finding, node);
@@ -143,11 +137,9 @@ void fleet_add(struct fleet *fleet, struct snapshot *shot)
 		node->rdma = &host->nodes[(port->rdma ?: port) - ports];
 		fill_node(node, port);
 		apply_rules(shot, ports, port, &findings);
-		host->judged |= !port->stale && has_rises(port);
+		host->judged |= !port->stale && port->has_rises;
 		host->stale |= port->stale;
 	}
-	if (shot->recorded)
-		date_findings(shot, &findings);
 	explain(&findings);
 	keep_findings(host, &findings);
 	ports_free(ports);

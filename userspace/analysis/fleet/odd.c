@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ports that differ from those of the same name and model on other hosts. */
-#include "analysis/doctor/like.h"
+#include "analysis/doctor/rules.h"
 #include "analysis/fleet/fleet.h"
-#include "lib/text.h"
 
 #define ENOUGH_VOTERS	3
 #define RARE		0.1
@@ -11,14 +10,7 @@
 #define NOTABLE_BER	(1 / 1e8)
 #define HIGH_BER	(1 / 1e6)
 
-static int by_role(const void *left, const void *right)
-{
-	const struct row *a = (*(struct node *const *)left)->row;
-	const struct row *b = (*(struct node *const *)right)->row;
-
-	return row_compare(a, b, A(NETDEV)) ?: row_compare(a, b, A(DRIVER)) ?:
-	       row_compare(a, b, A(PCI_ID));
-}
+static const unsigned int role[] = { A(NETDEV), A(DRIVER), A(PCI_ID), 0 };
 
 static int by_corrected(const void *left, const void *right)
 {
@@ -27,21 +19,21 @@ static int by_corrected(const void *left, const void *right)
 	return descending((*a)->corrected, (*b)->corrected);
 }
 
-static int by_value(const void *left, const void *right, void *key)
+static int by_values(const void *left, const void *right, void *keys)
 {
 	const struct node *const *a = left, *const *b = right;
 
-	return row_compare((*a)->row, (*b)->row, *(unsigned int *)key) ?:
-	       (*a)->rank - (*b)->rank;
+	return row_order((*a)->row, (*b)->row, keys) ?: (*a)->rank - (*b)->rank;
 }
 
-/* How many nodes, from this one on, have its value. */
-static size_t run_of(struct node **node, struct node **end, unsigned int key)
+/* How many nodes, from this one on, have its values. */
+static size_t run_of(struct node **node, struct node **end,
+		     const unsigned int *keys)
 {
 	size_t count = 1;
 
 	while (node + count < end &&
-	       row_same(node[0]->row, node[count]->row, key))
+	       !row_order(node[0]->row, node[count]->row, keys))
 		count++;
 	return count;
 }
@@ -57,19 +49,21 @@ static struct finding *own_verdict(const struct node *node, unsigned int key)
 	return NULL;
 }
 
-static void report_odd(struct fleet *fleet, struct node *node,
-		       const struct node *usual, const struct setting *setting,
-		       size_t votes, size_t voters, bool rare)
+static void judge_voter(struct fleet *fleet, struct node *node,
+			const struct setting *setting, struct usual usual,
+			const char *where, bool rare)
 {
-	struct finding *finding;
-	char buffer[TEXT_MAX];
+	struct finding *finding = own_verdict(node, setting->key);
 
-	if (own_verdict(node, setting->key))
+	if (finding && row_same(node->row, usual.row, setting->key)) {
+		finding->severity = SEVERITY_INFO;
+		say(finding, " Most other hosts have it so too.");
+	}
+	if (finding || row_same(node->row, usual.row, setting->key))
 		return;
 	finding = fleet_report(fleet, "port-differs", node);
 	finding->severity = rare ? SEVERITY_WARNING : SEVERITY_INFO;
-	describe_difference(finding, setting, usual->row,
-			    node_text(usual, buffer), votes, voters);
+	describe_difference(finding, setting, usual, where);
 	if (setting->key == A(SPEED_MBPS))
 		fold_all(finding, node, IDS("link-slow"));
 }
@@ -77,39 +71,26 @@ static void report_odd(struct fleet *fleet, struct node *node,
 static void compare(struct fleet *fleet, struct node **like, size_t count,
 		    const struct setting *setting)
 {
-	struct node **node, **end, **usual = NULL, **voters = NULL;
-	size_t run, votes = 0, voter_count = 0;
-	unsigned int key = setting->key;
-	struct finding *own;
+	struct node **voters = duplicate(like, count * sizeof(*like)), **node;
+	unsigned int keys[] = { setting->key, 0 };
+	struct usual usual = {};
+	char where[TEXT_MAX];
+	size_t run;
 
-	for_each(one, like, count) {
-		if (knows_setting(one->row, key))
-			*push(voters, voter_count) = one;
-	}
-	if (!voter_count)
-		return;
-	end = voters + voter_count;
-	qsort_r(voters, voter_count, sizeof(*voters), by_value, &key);
-	for (node = voters; node < end; node += run) {
-		run = run_of(node, end, key);
-		if (2 * run > voter_count && voter_count >= ENOUGH_VOTERS) {
-			usual = node;
-			votes = run;
+	keep_if(one, voters, count, knows_setting(one->row, setting->key));
+	qsort_r(voters, count, sizeof(*voters), by_values, keys);
+	for (node = voters; node < voters + count; node += run) {
+		run = run_of(node, voters + count, keys);
+		if (2 * run > count && count >= ENOUGH_VOTERS) {
+			usual = (struct usual){ (*node)->row, run, count };
+			node_text(*node, where);
 		}
 	}
-	for (node = voters; usual && node < end; node += run) {
-		run = run_of(node, end, key);
-		for_each(each, node, run) {
-			own = node == usual ? own_verdict(each, key) : NULL;
-			if (own) {
-				own->severity = SEVERITY_INFO;
-				say(own, " Most other hosts have it so too.");
-			} else if (node != usual) {
-				report_odd(fleet, each, *usual, setting, votes,
-					   voter_count,
-					   run <= fmax(2, RARE * voter_count));
-			}
-		}
+	for (node = voters; usual.row && node < voters + count; node += run) {
+		run = run_of(node, voters + count, keys);
+		for_each(each, node, run)
+			judge_voter(fleet, each, setting, usual, where,
+				    run <= fmax(2, RARE * count));
 	}
 	free(voters);
 }
@@ -150,12 +131,10 @@ void judge_odd_ports(struct fleet *fleet)
 		if (node->comparable)
 			*push(all, count) = node;
 	}
-	sort_array(all, count, by_role);
+	if (count)
+		qsort_r(all, count, sizeof(*all), by_values, (void *)role);
 	for (at = 0; at < count; at += run) {
-		for (run = 1; at + run < count; run++) {
-			if (by_role(&all[at], &all[at + run]))
-				break;
-		}
+		run = run_of(all + at, all + count, role);
 		for (const struct setting *one = settings; one->key; one++)
 			compare(fleet, all + at, run, one);
 		compare_errors(fleet, all + at, run);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Join the two ends of each QP, and find those that disagree. */
-#include <search.h>
-
 #include "analysis/fleet/fleet.h"
 #include "lib/text.h"
 
@@ -21,21 +19,17 @@ static int by_address(const void *a, const void *b)
 static struct node *node_for(struct fleet *fleet, struct in6_addr address,
 			     struct node *claimant)
 {
-	struct address key = { address, claimant };
-	struct address **slot = must(tsearch(&key, &fleet->addresses,
-					     by_address));
+	struct address key = { address, claimant }, *known;
 
-	if (*slot != &key)
-		return (*slot)->node;
-	if (!claimant) {
-		key.node = zeroed(1, sizeof(*key.node));
-		key.node->address = address;
-		key.node->rdma = key.node;
-		key.node->rank = fleet->node_count + fleet->unseen_count;
-		*push(fleet->unseen, fleet->unseen_count) = key.node;
+	known = intern(&fleet->addresses, &key, sizeof(key), by_address);
+	if (!known->node) {
+		known->node = zeroed(1, sizeof(*known->node));
+		known->node->address = address;
+		known->node->rdma = known->node;
+		known->node->rank = fleet->node_count + fleet->unseen_count;
+		*push(fleet->unseen, fleet->unseen_count) = known->node;
 	}
-	*slot = memcpy(must(malloc(sizeof(key))), &key, sizeof(key));
-	return key.node;
+	return known->node;
 }
 
 static int by_qp(const void *left, const void *right)
@@ -88,10 +82,10 @@ static void find_mate(struct fleet *fleet, size_t at, size_t count)
 
 static void report_unseen(struct fleet *fleet)
 {
-	struct finding *finding = fleet_report(fleet, "missing-host", NULL);
+	struct finding *finding;
 	char buffer[TEXT_MAX];
 
-	finding->severity = SEVERITY_INFO;
+	finding = finding_add(&fleet->findings, "missing-host", SEVERITY_INFO);
 	finding_figure(finding, "addresses", fleet->unseen_count);
 	say(finding, "QPs lead to addresses that no snapshot has: ");
 	for_each(node, fleet->unseen, fleet->unseen_count)
@@ -123,8 +117,7 @@ void join_strands(struct fleet *fleet)
 		found = find(fleet, count, &(struct strand){
 			.src = flow->peer->src, .dst = flow->peer->dst,
 			.lqpn = row_uint(flow->qp, A(LQPN)) });
-		if (found && flow->note != NOTE_UNSTABLE &&
-		    flow->note != NOTE_BOND)
+		if (found && !is_doubtful(flow))
 			found->path = flow->path;
 	}
 	sort_array(fleet->strands, fleet->strand_count, by_nodes);
@@ -163,7 +156,7 @@ static struct finding *report_ends(struct fleet *fleet,
 }
 
 /* The end to blame has the value that fewer ports use, or else the lower. */
-static void judge_term(struct fleet *fleet, enum term term)
+void judge_term(struct fleet *fleet, enum term term)
 {
 	const struct node *last[MAX_TERM + 1] = {};
 	size_t ports[MAX_TERM + 1] = {};
@@ -189,10 +182,4 @@ static void judge_term(struct fleet *fleet, enum term term)
 		for_each(end, one->end, term == TERM_MTU ? SIDES : 0)
 			fold_all(finding, end, IDS("fatal-naks", "qp-failed"));
 	}
-}
-
-void judge_ends(struct fleet *fleet)
-{
-	judge_term(fleet, TERM_MTU);
-	judge_term(fleet, TERM_DSCP);
 }

@@ -88,9 +88,8 @@ static void prepare(struct node *node)
 {
 	struct finding *loss = node_finding(node, LOSSES);
 	struct finding **cause = &node->rdma->cause;
-	enum side side;
 
-	for (side = 0; side < SIDES; side++)
+	for (enum side side = 0; side < SIDES; side++)
 		node->side[side].open &= loss && shows_loss(node, side);
 	if (!is_current(node))
 		return;
@@ -152,10 +151,9 @@ static void count_peers(const struct fleet *fleet)
 {
 	const struct strand *last = NULL;
 	struct candidate *port;
-	enum side side;
 
 	for_each_ptr(any, fleet->strands, fleet->strand_count) {
-		for (side = 0; side < SIDES; side++)
+		for (enum side side = 0; side < SIDES; side++)
 			*candidate_of(any, side) = (struct candidate){};
 	}
 	for_each_ptr(one, fleet->strands, fleet->strand_count) {
@@ -163,7 +161,7 @@ static void count_peers(const struct fleet *fleet)
 		    (last && !memcmp(last->end, one->end, sizeof(one->end))))
 			continue;
 		last = one;
-		for (side = 0; side < SIDES; side++) {
+		for (enum side side = 0; side < SIDES; side++) {
 			port = candidate_of(one, side);
 			port->reach++;
 			port->peers_signs += signs_of(one, !side);
@@ -244,12 +242,11 @@ static void count_votes(const struct fleet *fleet, struct candidate *links)
 	struct candidate *link;
 	size_t count = 0;
 	unsigned int hop;
-	enum side side;
 
 	count_peers(fleet);
 	memset(links, 0, fleet->survey.link_count * sizeof(*links));
 	for_each_ptr(one, fleet->strands, fleet->strand_count) {
-		for (side = 0; side < SIDES; side++)
+		for (enum side side = 0; side < SIDES; side++)
 			vote(candidate_of(one, side), one, signs_of(one, side) /
 			     (candidate_of(one, !side)->peers_signs ?: 1));
 		/* The first link is the sender's own cable. */
@@ -260,7 +257,7 @@ static void count_votes(const struct fleet *fleet, struct candidate *links)
 			vote(link, one, 1);
 			if (!is_open(one) || weight_of(one) < LIGHT)
 				continue;
-			for (side = 0; side < SIDES; side++)
+			for (enum side side = 0; side < SIDES; side++)
 				*push(touches, count) = (struct touch){
 					link, candidate_of(one, side),
 					signs_of(one, side), one->rate };

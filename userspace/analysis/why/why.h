@@ -7,15 +7,14 @@
 
 #define CLUE_TEXT 640
 
-/* What one error says. All that it does not say is 0, padding too. */
+/* What one error says. All that it does not say is 0. */
 struct clue {
 	struct clue_keys {
 		struct in6_addr src, dst;
 		struct in6_addr peer;	/* may be of another network */
 		char host[64], link[64], owner[16];
-		uint32_t pid, lqpn, failure, error;
-		bool connecting;
-	} keys;
+		uint32_t pid, lqpn, failure, error, connecting;
+	} keys;				/* for memcmp(), with no padding */
 	uint64_t line;
 	char text[CLUE_TEXT];
 };

@@ -75,7 +75,7 @@ static int judge(const struct snapshot *shot, const struct filter *filter,
 		if (!is_chosen(filter, port))
 			continue;
 		apply_rules(shot, all, port, &findings);
-		judged |= has_rises(port);
+		judged |= port->has_rises;
 		report_short_record(shot, port->row, last, &findings);
 		stale |= port->stale;
 		ports++;
@@ -83,8 +83,6 @@ static int judge(const struct snapshot *shot, const struct filter *filter,
 	if (!ports)
 		report_no_ports(&findings);
 	report_short_record(shot, NULL, last, &findings);
-	if (shot->recorded)
-		date_findings(shot, &findings);
 	explain(&findings);
 	status = findings_status(&findings, stale || !judged);
 	if (options.json) {

@@ -73,8 +73,14 @@ static int merge(struct args *args)
 	}
 	if (!count)
 		die_usage("no FILE: name the hosts' reports, or - for stdin");
-	files[count] = NULL;
-	survey_merge(&survey, files);
+	for_each(file, files, count)
+		documents_read(file, survey_add_report, &survey);
+	for_each(bad, survey.findings.all, survey.findings.count) {
+		if (!survey.reports && bad_at + 1 == survey.findings.count)
+			die("%s", bad->summary);
+		warning("%s", bad->summary);
+	}
+	survey_end_merge(&survey);
 	return conclude(&survey);
 }
 

@@ -39,16 +39,14 @@ static bool get_path(struct document *doc, yajl_val object, struct path *path)
 
 static int by_qp(const void *a, const void *b)
 {
-	return row_compare(a, b, A(SRC)) ?: row_compare(a, b, A(DST)) ?:
-	       row_compare(a, b, A(LQPN));
+	return row_compare(a, b, A(SRC), A(DST), A(LQPN));
 }
 
 static enum trace_note get_note(struct document *doc, yajl_val object)
 {
 	const char *name = get_text(doc, object, "trace_note");
-	int note;
 
-	for (note = NOTE_NONE + 1; name && note < NOTE_COUNT; note++) {
+	for (int note = NOTE_NONE + 1; name && note < NOTE_COUNT; note++) {
 		if (same_word(name, note_texts[note].name))
 			return note;
 	}
@@ -73,9 +71,8 @@ static void read_size(struct document *doc, yajl_val object, struct flow *flow)
 
 static void read_flow(struct document *doc, yajl_val object, void *data)
 {
-	static const unsigned int required[] = { A(SRC), A(DST), A(LQPN), 0 };
 	const char *host = get_text(doc, object, "host");
-	struct row *qp = get_row(doc, object, required);
+	struct row *qp = get_row(doc, object, LIST(A(SRC), A(DST), A(LQPN)));
 	struct survey *survey = data;
 	struct path path = {};
 	struct flow *flow;
@@ -96,8 +93,7 @@ static void read_flow(struct document *doc, yajl_val object, void *data)
 	read_size(doc, object, flow);
 	flow->note = get_note(doc, object);
 	if (get_path(doc, object, &path)) {
-		flow->path = must(malloc(sizeof(path)));
-		*flow->path = path;
+		flow->path = duplicate(&path, sizeof(path));
 		survey->traced = true;
 	}
 }
@@ -165,7 +161,7 @@ void survey_add_report(struct document *doc, void *data)
 	advise(finding, "Gather it again. Without its flows, a collision may be missed.");
 }
 
-static void report_oddities(struct survey *survey)
+void survey_end_merge(struct survey *survey)
 {
 	double apart = survey->time - survey->earliest;
 	struct finding *finding;
@@ -184,27 +180,10 @@ static void report_oddities(struct survey *survey)
 		say(finding, "The reports are far apart in time, so their flows may never have run together.");
 		advise(finding, "Trace on all hosts at once.");
 	}
-}
-
-void survey_end_merge(struct survey *survey)
-{
 	/* Beside traced flows, one without a path would go unnoticed. */
 	for_each(flow, survey->flows, survey->flow_count) {
 		if (survey->traced && !flow->path && !flow->note)
 			flow->note = NOTE_NOT_TRACED;
 	}
-	report_oddities(survey);
 	survey_group(survey);
-}
-
-void survey_merge(struct survey *survey, char **files)
-{
-	for (; *files; files++)
-		documents_read(*files, survey_add_report, survey);
-	for_each(bad, survey->findings.all, survey->findings.count) {
-		if (!survey->reports && bad_at + 1 == survey->findings.count)
-			die("%s", bad->summary);
-		warning("%s", bad->summary);
-	}
-	survey_end_merge(survey);
 }

@@ -158,9 +158,8 @@ static void path_cell(struct table *table, const struct flow *flow)
 	const struct path *path = flow->path;
 	char buffer[TEXT_MAX];
 	char *text = NULL;
-	unsigned int i;
 
-	for (i = path && path->len > 1; path && i < path->len; i++)
+	for (unsigned int i = path && path->len > 1; path && i < path->len; i++)
 		append(&text, "%s%s", text ? " " : "",
 		       address_text(&path->hop[i], buffer) ?: "*");
 	if (path && !path->len)

@@ -159,7 +159,6 @@ enum probe_answer probe_send(struct probe *probe, int ttl,
 	struct pollfd errors = { .fd = probe->fd };
 	enum probe_answer answer = PROBE_SILENCE;
 	struct payload payload = { .serial = htonl(++sent) };
-	int late;
 
 	if (probe->header.roce) {
 		payload.opcode = RESERVED_OPCODE;
@@ -168,12 +167,12 @@ enum probe_answer probe_send(struct probe *probe, int ttl,
 	}
 	usleep(1000000 / MAX_PER_SECOND);
 	/* An answer that came after its time would fail the send. */
-	for (late = 0; late < MAX_LATE && poll(&errors, 1, 0) > 0; late++)
+	for (int late = 0; late < MAX_LATE && poll(&errors, 1, 0) > 0; late++)
 		receive(probe, from);
 	if (set(probe, IP_TTL, IPV6_UNICAST_HOPS, ttl) ||
 	    send(probe->fd, &payload, sizeof(payload), 0) < 0)
 		return PROBE_UNSENT;
-	for (late = 0; late < MAX_LATE && answer == PROBE_SILENCE &&
+	for (int late = 0; late < MAX_LATE && answer == PROBE_SILENCE &&
 	     poll(&errors, 1, WAIT_MS) > 0; late++)
 		answer = receive(probe, from);
 	return answer;

@@ -38,7 +38,6 @@ void survey_trace(struct survey *survey);
 /* Add one host's report. A bad one adds a finding, and nothing else. */
 void survey_add_report(struct document *doc, void *survey);
 void survey_end_merge(struct survey *survey);
-void survey_merge(struct survey *survey, char **files);
 void survey_print(const struct survey *survey);
 void survey_finding_keys(const struct finding *finding);
 void survey_json(const struct survey *survey);

@@ -48,11 +48,10 @@ static enum probe_answer try_ordinary(const struct flow *flow, int ttl)
 	enum probe_answer answer, best = PROBE_SILENCE;
 	struct in6_addr from;
 	struct probe probe;
-	int try;
 
 	header.roce = false;
 	header.sport = 0;
-	for (try = 0; try < TRIES; try++) {
+	for (int try = 0; try < TRIES; try++) {
 		if (!probe_open(&probe, &header))
 			return PROBE_UNSENT;
 		answer = probe_send(&probe, ttl, &from);
@@ -118,12 +117,11 @@ static enum trace_note trace_path(const struct probe_header *header,
 {
 	bool steady = true, silent = false;
 	struct probe probe;
-	unsigned int i;
 
 	if (!probe_open(&probe, header))
 		return NOTE_CANNOT_SEND;
 	path->len = outline->len;
-	for (i = 0; i < path->len; i++) {
+	for (unsigned int i = 0; i < path->len; i++) {
 		/* Past a silent last hop, a probe might reach the peer. */
 		if (i < outline->safe)
 			steady &= trace_hop(&probe, i + 1,
@@ -148,28 +146,15 @@ static void trace_flow(struct flow *flow, const struct outline *outline)
 	flow->note = trace_path(&header, outline, TRIES, &path);
 	if (flow->note == NOTE_CANNOT_SEND)
 		return;
-	flow->path = memcpy(must(malloc(sizeof(path))), &path, sizeof(path));
+	flow->path = duplicate(&path, sizeof(path));
 	if (flow->bonded && flow->note != NOTE_UNSTABLE)
 		flow->note = NOTE_BOND;
-}
-
-/* A flow whose probes agreed may have been lucky. */
-static void spread_doubt(struct peer *peer)
-{
-	bool unstable = false;
-
-	for_each(one, peer->flows, peer->flow_count)
-		unstable |= one->note == NOTE_UNSTABLE;
-	for_each(flow, peer->flows, peer->flow_count) {
-		if (unstable && flow->path)
-			flow->note = NOTE_UNSTABLE;
-	}
 }
 
 static void trace_peer(struct peer *peer, struct outline *outline,
 		       double deadline)
 {
-	bool outlined = false;
+	bool outlined = false, unstable = false;
 
 	for_each(flow, peer->flows, peer->flow_count) {
 		if (!flow->note && monotonic_seconds() > deadline)
@@ -180,8 +165,13 @@ static void trace_peer(struct peer *peer, struct outline *outline,
 			*outline = find_outline(flow);
 		outlined = true;
 		trace_flow(flow, outline);
+		unstable |= flow->note == NOTE_UNSTABLE;
 	}
-	spread_doubt(peer);
+	/* A flow whose probes agreed may have been lucky. */
+	for_each(flow, peer->flows, peer->flow_count) {
+		if (unstable && flow->path)
+			flow->note = NOTE_UNSTABLE;
+	}
 }
 
 static bool is_new_path(const struct peer *peer, const struct path *path)

@@ -44,33 +44,12 @@ static void add_sample(struct curve *curves, const struct row *sample)
 
 struct curve *curves_find(const struct stretch *stretch, size_t *count)
 {
-	const size_t possible = (WHOLE_PORT + 1) * SIGNALS * SOURCES;
-	struct curve *curves = zeroed(possible, sizeof(*curves));
-	size_t i;
+	struct curve *curves;
 
+	*count = (WHOLE_PORT + 1) * SIGNALS * SOURCES;
+	curves = zeroed(*count, sizeof(*curves));
 	for_each_row(sample, &stretch->samples)
 		add_sample(curves, sample);
-	for (i = 0, *count = 0; i < possible; i++) {
-		if (curves[i].total)
-			curves[(*count)++] = curves[i];
-	}
+	keep_if(curve, curves, *count, curve.total);
 	return curves;
-}
-
-static int shortest_first(const void *left, const void *right)
-{
-	return descending(*(const double *)right, *(const double *)left);
-}
-
-void stretch_spans(const struct stretch *stretch, double spans[3])
-{
-	size_t i, count = stretch->samples.count;
-	double *all = zeroed(count, sizeof(*all));
-
-	for_each_row(sample, &stretch->samples)
-		all[sample_at] = row_uint(sample, A(SPAN_US)) / 1e6;
-	qsort(all, count, sizeof(*all), shortest_first);
-	for (i = 0; i < 3; i++)
-		spans[i] = all[(count - 1) * i / 2];
-	free(all);
 }

@@ -89,11 +89,17 @@ static void draw_axis(const struct canvas *canvas)
 	       text_time(stretch->end, "%T.", end));
 }
 
+static int shortest_first(const void *left, const void *right)
+{
+	return descending(*(const double *)right, *(const double *)left);
+}
+
 static void print_heading(const struct canvas *canvas)
 {
 	const struct stretch *stretch = canvas->stretch;
+	size_t count = stretch->samples.count;
+	double *spans = zeroed(count, sizeof(*spans));
 	char text[3][TEXT_MAX];
-	double spans[3];
 
 	printf("%s: %s from %s, ",
 	       row_port_text(stretch->samples.row[0], text[0]),
@@ -104,11 +110,14 @@ static void print_heading(const struct canvas *canvas)
 	if (stretch->since)
 		printf("Covers %s; the rest was quiet\n",
 		       text_span(stretch->since, stretch->until, text[0]));
-	stretch_spans(stretch, spans);
+	for_each_row(sample, &stretch->samples)
+		spans[sample_at] = row_uint(sample, A(SPAN_US)) / 1e6;
+	sort_array(spans, count, shortest_first);
 	printf("Resolution reached: %s (median; best %s, worst %s)\n",
-	       text_duration(spans[1], text[1]),
+	       text_duration(spans[(count - 1) / 2], text[1]),
 	       text_duration(spans[0], text[0]),
-	       text_duration(spans[2], text[2]));
+	       text_duration(spans[count - 1], text[2]));
+	free(spans);
 	printf(LABELS "%*s" FIGURES, "PRIO", "SOURCE", "", canvas->columns + 2,
 	       "", "PEAK", "TOTAL");
 }

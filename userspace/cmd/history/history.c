@@ -11,7 +11,11 @@ struct request {
 	double last;
 	double period, duration;	/* 0 unless recording */
 	bool storm;
+
+	struct snapshot shot;
 	char covered[TEXT_MAX];		/* the span that all ports have */
+	struct stretch *stretches;
+	size_t count;
 };
 
 static void parse(struct request *request, struct args *args)
@@ -38,20 +42,19 @@ static void parse(struct request *request, struct args *args)
 static bool is_wanted(const struct request *request, const struct row *sample)
 {
 	if (request->filter.given & FILTER_PRIO &&
-	    (!row_has(sample, A(PRIO)) ||
-	     row_uint(sample, A(PRIO)) != request->filter.prio))
+	    !row_is(sample, A(PRIO), request->filter.prio))
 		return false;
 	return sample_end(sample) >= request->since &&
 	       (!request->storm || row_has(sample, A(STORM)));
 }
 
-static void stretch_add(struct stretch *stretch, const struct row *sample)
+static void stretch_add(struct stretch *stretch, struct row *sample)
 {
 	if (!stretch->samples.count || sample_start(sample) < stretch->start)
 		stretch->start = sample_start(sample);
 	if (sample_end(sample) > stretch->end)
 		stretch->end = sample_end(sample);
-	rows_add(sample, &stretch->samples);
+	rows_push(&stretch->samples, sample);
 }
 
 /* In stored samples that name no reader, a gap in the numbers is a loss, which
@@ -67,53 +70,51 @@ static bool continues(const struct request *request, const struct row *last,
 }
 
 static uint64_t covered_since(const struct request *request,
-			      const struct snapshot *shot,
 			      const struct row *port)
 {
-	uint64_t whole = row_uint(port, A(RECORDED_SINCE));
+	uint64_t whole = port ? row_uint(port, A(RECORDED_SINCE)) : 0;
+	uint64_t asked = fmax(request->shot.since, request->since);
 
-	return whole ? fmax(fmax(whole, shot->since), request->since) : 0;
+	return whole ? fmax(whole, asked) : 0;
 }
 
-static void split(const struct request *request, const struct snapshot *shot,
-		  struct stretches *all)
+static void split(struct request *request)
 {
+	struct stretch *open = NULL;
 	const struct row *last = NULL;
-	bool open = false;
 
-	for_each_row(sample, &shot->rows[SAMPLES]) {
-		open = open && continues(request, last, sample);
+	for_each_row(sample, &request->shot.rows[SAMPLES]) {
+		if (open && !continues(request, last, sample))
+			open = NULL;
 		last = sample;
 		if (!is_wanted(request, sample))
 			continue;
-		if (!open)
-			*push(all->stretch, all->count) = (struct stretch){
-				.since = sample->port && !request->storm ?
-					 covered_since(request, shot,
-						       sample->port) : 0,
-				.until = shot->time,
-			};
-		open = true;
-		stretch_add(&all->stretch[all->count - 1], sample);
+		if (!open) {
+			open = push(request->stretches, request->count);
+			*open = (struct stretch){ .until = request->shot.time };
+		}
+		if (!request->storm)
+			open->since = covered_since(request, sample->port);
+		stretch_add(open, sample);
 	}
 }
 
-static void print_json(const struct stretches *all)
+static void print_json(const struct request *request)
 {
 	json_open_array(NULL);
-	for_each_ptr(stretch, all->stretch, all->count) {
+	for_each_ptr(stretch, request->stretches, request->count) {
 		for_each_row(sample, &stretch->samples)
 			json_row(sample, NULL);
 	}
 	json_close_array();
 }
 
-static void draw_all(const struct request *request, const struct stretches *all)
+static void draw_all(const struct request *request)
 {
 	bool storm = false, merged = false;
 
 	chart_init();
-	for_each(stretch, all->stretch, all->count) {
+	for_each(stretch, request->stretches, request->count) {
 		if (stretch_at)
 			putchar('\n');
 		history_draw(&stretch);
@@ -122,64 +123,62 @@ static void draw_all(const struct request *request, const struct stretches *all)
 			merged |= row_has(sample, A(PEAKS));
 		}
 	}
-	if (!all->count)
+	if (!request->count)
 		puts(request->storm ? "No storm is on record." :
 		     "No samples: no traffic, pause, mark or loss was seen.");
 	else if (storm && !request->storm)
 		puts("=== is kept around the worst storms: see \"rocetel history storm\".");
 	if (merged)
 		puts("~~~ is merged: a bar there shows the peak of a longer time.");
-	if (!all->count && *request->covered)
+	if (!request->count && *request->covered)
 		printf("This covers %s.\n", request->covered);
 }
 
-static void fetch(struct request *request, struct stretches *all)
+static void fetch(struct request *request)
 {
 	struct filter ports = filter_only(&request->filter, FILTER_PORT);
-	struct snapshot shot = {};
+	struct snapshot *shot = &request->shot;
 	uint64_t since = 0;
 
 	ports.given |= request->last ? FILTER_LAST : 0;
 	ports.last_ms = fmin(request->last * 1e3, INT32_MAX);
 	if (request->period)
 		history_record(&ports, request->period, request->duration,
-			       &shot.rows[SAMPLES]);
+			       &shot->rows[SAMPLES]);
 	else
 		input_check(input_open() ?:
-			    input_read(&shot, BIT(SAMPLES), &ports));
-	if (request->last && request->last < shot.time / 1e9)
-		request->since = shot.time - request->last * 1e9;
-	for_each_row(port, &shot.rows[PORTS])
-		since = fmax(since, covered_since(request, &shot, port));
+			    input_read(shot, BIT(SAMPLES), &ports));
+	if (request->last && request->last < shot->time / 1e9)
+		request->since = shot->time - request->last * 1e9;
+	for_each_row(port, &shot->rows[PORTS])
+		since = fmax(since, covered_since(request, port));
 	if (since)
-		text_span(since, shot.time, request->covered);
+		text_span(since, shot->time, request->covered);
 	if (request->last && since > request->since + 1e6 &&
 	    (options.json || request->trace))
 		warning("the record covers only %s", request->covered);
-	split(request, &shot, all);
-	snapshot_free(&shot);
 }
 
 static int run(struct request *request, struct args *args)
 {
-	struct stretches all = {};
-
 	parse(request, args);
-	fetch(request, &all);
+	fetch(request);
+	split(request);
 	if (request->trace && strcmp(request->trace, "-") &&
 	    !freopen(request->trace, "w", stdout)) {
 		options.json = false;
 		die("cannot write %s: %s", request->trace, strerror(errno));
 	}
 	if (request->trace)
-		history_trace(&all);
+		history_trace(request->stretches, request->count);
 	else if (options.json)
-		print_json(&all);
+		print_json(request);
 	else
-		draw_all(request, &all);
-	while (all.count)
-		rows_free(&all.stretch[--all.count].samples);
-	free(all.stretch);
+		draw_all(request);
+	for_each_ptr(stretch, request->stretches, request->count)
+		free(stretch->samples.row);
+	free(request->stretches);
+	snapshot_free(&request->shot);
 	return 0;
 }
 

@@ -10,14 +10,9 @@
 
 /* Samples of one port, oldest first, with none lost between them. */
 struct stretch {
-	struct rows samples;
+	struct rows samples;	/* borrowed */
 	uint64_t start, end;	/* nanoseconds since the epoch */
 	uint64_t since, until;	/* what is covered, with quiet time; or 0 */
-};
-
-struct stretches {
-	struct stretch *stretch;
-	size_t count;
 };
 
 /* One signal of one priority, by one source. */
@@ -42,8 +37,6 @@ struct curve *curves_find(const struct stretch *stretch, size_t *count);
  */
 double curve_level(const struct curve *curve, const struct row *sample,
 		   bool peak);
-/* The shortest, the median and the longest span, in seconds. */
-void stretch_spans(const struct stretch *stretch, double spans[3]);
 
 /* record.c: sample fast, wait, and add the samples by port and time. */
 void history_record(const struct filter *ports, double period, double duration,
@@ -51,6 +44,6 @@ void history_record(const struct filter *ports, double period, double duration,
 
 /* draw.c and trace.c write to standard output. */
 void history_draw(const struct stretch *stretch);
-void history_trace(const struct stretches *all);
+void history_trace(const struct stretch *stretches, size_t count);
 
 #endif

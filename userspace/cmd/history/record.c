@@ -42,8 +42,7 @@ static int ask(const struct filter *port, double period, double duration)
 static bool repeats(const struct rows *taken, const struct row *sample)
 {
 	for (size_t at = taken->count; row_has(sample, A(PEAKS)) && at--;) {
-		if (row_same(taken->row[at], sample, A(READER)) &&
-		    row_same(taken->row[at], sample, A(PRIO)))
+		if (row_same(taken->row[at], sample, A(READER), A(PRIO)))
 			return sample_end(taken->row[at]) >
 			       sample_start(sample) + 100000;
 	}

@@ -97,11 +97,11 @@ static void put_stretch(const struct stretch *stretch)
 	put_storms(samples);
 }
 
-void history_trace(const struct stretches *all)
+void history_trace(const struct stretch *stretches, size_t count)
 {
 	json_open_object(NULL);
 	json_open_array("traceEvents");
-	for_each_ptr(stretch, all->stretch, all->count)
+	for_each_ptr(stretch, stretches, count)
 		put_stretch(stretch);
 	json_close_array();
 	json_close_object();

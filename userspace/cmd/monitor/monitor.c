@@ -123,11 +123,10 @@ static bool list_exposed(struct monitor *monitor, const struct row *event,
 /* With a filter on QPs, a storm matters if it hit one of them. */
 static void report_storm(struct monitor *monitor, const struct row *event)
 {
-	struct filter port = monitor->filter;
+	struct filter port = filter_only(&monitor->filter, ~FILTER_OF_QPS);
 	struct rows hit = {};
 	bool listed;
 
-	port.given &= ~FILTER_OF_QPS;
 	if (!filter_match(&port, event))
 		return;
 	listed = list_exposed(monitor, event, &hit);

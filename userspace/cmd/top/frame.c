@@ -29,7 +29,6 @@ static void put_label(struct frame *frame, const char *text, int width)
 {
 	char head[TEXT_MAX];
 	const char *tail;
-	size_t len;
 
 	text = text ?: "-";
 	if ((int)text_width(text) <= width) {
@@ -41,7 +40,7 @@ static void put_label(struct frame *frame, const char *text, int width)
 	     (int)text_width(tail) > width / 2; tail++)
 		;
 	width -= text_width(tail) + 1;
-	for (len = tail - text;; len--) {
+	for (size_t len = tail - text;; len--) {
 		*(char *)mempcpy(head, text, len) = '\0';
 		if ((text[len] & 0xc0) != 0x80 &&
 		    (int)text_width(head) <= width)
@@ -56,9 +55,8 @@ static void put_levels(struct frame *frame, const struct level *levels,
 		       bool of_qp)
 {
 	char buffer[TEXT_MAX];
-	int i;
 
-	for (i = 0; i < GAUGES; i++) {
+	for (int i = 0; i < GAUGES; i++) {
 		if (of_qp && i == PAUSING)
 			continue;
 		fprintf(frame->out, " %*s", 6 + (i == PAUSING),
@@ -86,12 +84,11 @@ static void put_spark(struct frame *frame, const struct port_line *line,
 		      enum sort sort)
 {
 	double most = highest(line->past[sort], frame->spark_width);
-	int i;
 
 	if (sort == BY_PAUSED && line->levels[PAUSED].unit == UNIT(US))
 		most = fmax(most, 100);
 	fputc(' ', frame->out);
-	for (i = PAST_LEN - frame->spark_width; i < PAST_LEN; i++)
+	for (int i = PAST_LEN - frame->spark_width; i < PAST_LEN; i++)
 		fputs(chart_bar(line->past[sort][i], most), frame->out);
 }
 
@@ -120,9 +117,8 @@ static void put_port(struct frame *frame, const struct port_line *line)
 static int interest(const struct frame *frame, const struct port_line *line)
 {
 	bool is_port = !row_has(line->row, A(PRIO));
-	enum sort sort;
 
-	for (sort = BY_MARKS; sort < SORTS; sort++) {
+	for (enum sort sort = BY_MARKS; sort < SORTS; sort++) {
 		if (highest(line->past[sort], frame->spark_width))
 			return is_port ? 3 : 4;
 	}

@@ -21,8 +21,6 @@ static void add_port_line(struct top *top, const struct row *row,
 			  const struct port_line *old, size_t old_count)
 {
 	struct port_line *line;
-	enum gauge gauge;
-	enum sort sort;
 
 	line = push(top->ports, top->port_count);
 	*line = (struct port_line){
@@ -30,11 +28,11 @@ static void add_port_line(struct top *top, const struct row *row,
 		.key = row_uint(row, A(PORT_ID)) * (PRIOS + 1) +
 		       row_has(row, A(PRIO)) + row_uint(row, A(PRIO)),
 	};
-	for (gauge = 0; gauge < GAUGES; gauge++)
+	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
 		line->levels[gauge] = shown_level(&top->shot, row, gauge);
 	for (; old_count && old->key != line->key; old_count--)
 		old++;
-	for (sort = 0; sort < SORTS; sort++) {
+	for (enum sort sort = 0; sort < SORTS; sort++) {
 		if (old_count)
 			memcpy(line->past[sort], old->past[sort] + 1,
 			       (PAST_LEN - 1) * sizeof(float));
@@ -66,9 +64,7 @@ static int by_owner(const void *left, const void *right)
 {
 	const struct qp_line *a = left, *b = right;
 
-	return row_compare(a->qp, b->qp, A(OWNER)) ?:
-	       row_compare(a->qp, b->qp, A(COMM)) ?:
-	       row_compare(a->qp, b->qp, A(PID));
+	return row_compare(a->qp, b->qp, A(OWNER), A(COMM), A(PID));
 }
 
 static int by_peer(const void *left, const void *right)
@@ -92,10 +88,8 @@ static void add_level(struct level *sum, const struct level *more)
 
 static void merge(struct qp_line *group, const struct qp_line *line)
 {
-	enum gauge gauge;
-
 	group->count++;
-	for (gauge = 0; gauge < GAUGES; gauge++)
+	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
 		add_level(&group->levels[gauge], &line->levels[gauge]);
 	group->differs |= !row_same(group->qp, line->qp, A(PORT_ID)) << 0 |
 			  !row_same(group->qp, line->qp, A(PRIO)) << 1 |
@@ -145,11 +139,10 @@ struct qp_line *top_rank(const struct top *top, size_t *count)
 	const struct rows *qps = &top->shot.rows[QPS];
 	struct qp_line *lines = zeroed(qps->count, sizeof(*lines));
 	enum sort sort = top->sort;
-	enum gauge gauge;
 
 	for_each_row(qp, qps) {
 		lines[qp_at] = (struct qp_line){ .qp = qp, .count = 1 };
-		for (gauge = 0; gauge < GAUGES; gauge++)
+		for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
 			lines[qp_at].levels[gauge] = gauge_level(gauge, qp);
 	}
 	*count = qps->count;

@@ -26,10 +26,9 @@ static void draw(struct top *top)
 {
 	char *frame = top_frame(top, COLS, LINES > 1 ? LINES - 1 : 1);
 	char *rest = frame, *line;
-	int y;
 
 	erase();
-	for (y = 0; y < LINES - 1 && (line = strsep(&rest, "\n")); y++)
+	for (int y = 0; y < LINES - 1 && (line = strsep(&rest, "\n")); y++)
 		draw_line(y, line);
 	attron(A_BOLD);
 	mvaddnstr(LINES - 1, 0, KEYS, COLS);
@@ -45,9 +44,7 @@ static void scroll_by(struct top *top, int lines)
 
 static void obey(struct top *top, int key)
 {
-	enum sort sort;
-
-	for (sort = 0; sort < SORTS; sort++) {
+	for (enum sort sort = 0; sort < SORTS; sort++) {
 		if (key == *sort_names[sort]) {
 			top->sort = sort;
 			top->scroll = 0;

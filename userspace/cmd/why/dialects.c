@@ -9,7 +9,7 @@
 #define ADDRESS	"0123456789abcdefABCDEF.:"
 #define NAME \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-#define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define TEXTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* What follows the first of these marks that the line has, or NULL. */
 static const char *after(const char *line, const char *const *marks)
@@ -22,7 +22,7 @@ static const char *after(const char *line, const char *const *marks)
 	return NULL;
 }
 
-#define AFTER(...) after(line, LIST(__VA_ARGS__))
+#define AFTER(...) after(line, TEXTS(__VA_ARGS__))
 
 static void take_number(uint32_t *to, const char *text)
 {
@@ -196,21 +196,21 @@ static const struct dialect {
 	void (*read)(struct clue_keys *keys, const char *line);
 	bool continued;		/* the process's next line says more */
 } dialects[] = {
-	{ "Got CQE with error", LIST(""), read_completion, true },
-	{ "Got completion ", LIST("from peer ", "with error "), read_completion,
+	{ "Got CQE with error", TEXTS(""), read_completion, true },
+	{ "Got completion ", TEXTS("from peer ", "with error "), read_completion,
 	  false },
-	{ "async ", LIST("Got async event", "Got async error event",
+	{ "async ", TEXTS("Got async event", "Got async error event",
 			 "async fatal event"), read_async, false },
-	{ "IB Async", LIST("QPN "), read_async, false },
-	{ "ibv_modify_qp", LIST("failed"), read_refusal, false },
-	{ "error modifying QP to RT", LIST(""), read_refusal, false },
-	{ "synd 0x", LIST(" QP 0x"), read_ucx, false },
-	{ "synd 0x", LIST(" on "), read_ucx, true },
-	{ " wqe[", LIST(" QP 0x"), read_ucx, false },
-	{ "ompletion with error: ", LIST(""), read_ucx, false },
-	{ "@o2ib", LIST("kiblnd_", "Timed out RDMA", "Timed out tx"),
+	{ "IB Async", TEXTS("QPN "), read_async, false },
+	{ "ibv_modify_qp", TEXTS("failed"), read_refusal, false },
+	{ "error modifying QP to RT", TEXTS(""), read_refusal, false },
+	{ "synd 0x", TEXTS(" QP 0x"), read_ucx, false },
+	{ "synd 0x", TEXTS(" on "), read_ucx, true },
+	{ " wqe[", TEXTS(" QP 0x"), read_ucx, false },
+	{ "ompletion with error: ", TEXTS(""), read_ucx, false },
+	{ "@o2ib", TEXTS("kiblnd_", "Timed out RDMA", "Timed out tx"),
 	  read_lustre, false },
-	{ "nvme nvme", LIST("for CQE", "starting error recovery", " timeout"),
+	{ "nvme nvme", TEXTS("for CQE", "starting error recovery", " timeout"),
 	  read_nvme, false },
 };
 
@@ -233,19 +233,17 @@ static struct clue *find_open(struct log *log, const struct clue_keys *keys)
 }
 
 static void take_line(struct log *log, const struct dialect *dialect,
-		      const char *line, uint64_t number)
+		      const char *line)
 {
-	struct clue clue, *open;
+	struct clue clue = { .line = log->lines + 1 }, *open;
 
-	memset(&clue, 0, sizeof(clue));
 	dialect->read(&clue.keys, line);
-	clue.line = number;
 	snprintf(clue.text, sizeof(clue.text), "%s", line);
 	open = find_open(log, &clue.keys);
 	if (dialect->continued) {
 		open = open ?: &log->open[log->next++ % ARRAY_SIZE(log->open)];
 		pass_on(log, open);
-		memcpy(open, &clue, sizeof(clue));
+		*open = clue;
 	} else if (open) {
 		dialect->read(&open->keys, line);
 		pass_on(log, open);
@@ -254,12 +252,12 @@ static void take_line(struct log *log, const struct dialect *dialect,
 	}
 }
 
-void log_line(char *line, uint64_t number, void *log)
+void log_line(struct log *log, const char *line)
 {
 	for_each_ptr(dialect, dialects, ARRAY_SIZE(dialects)) {
 		if (strstr(line, dialect->mark) &&
 		    after(line, dialect->signs)) {
-			take_line(log, dialect, line, number);
+			take_line(log, dialect, line);
 			return;
 		}
 	}

@@ -3,6 +3,7 @@
 #include "cmd/why/log.h"
 
 #define BLOCK	65536
+#define LOG_LINE_MAX 8192
 /* An error may straddle two pieces of a longer line, so they overlap. */
 #define OVERLAP	1024
 
@@ -50,14 +51,11 @@ static void refuse_packed(const char *file, const char *start)
 	}
 }
 
-uint64_t log_read(const char *file,
-		  void (*fn)(char *line, uint64_t number, void *data),
-		  void *data)
+void log_read(struct log *log, const char *file)
 {
 	FILE *stream = strcmp(file, "-") ? fopen(file, "r") : stdin;
 	static char block[BLOCK + 1], line[LOG_LINE_MAX + 1];
 	size_t len, at = 0, used = 0;
-	uint64_t lines = 0;
 	char *end;
 
 	while (stream) {
@@ -78,13 +76,13 @@ uint64_t log_read(const char *file,
 		clean(memcpy(line, block + at, len), len);
 		/* A progress bar ends its lines with a carriage return. */
 		for (char *part, *rest = line; (part = strsep(&rest, "\r"));)
-			fn(part, lines + 1, data);
+			log_line(log, part);
 		at += end ? len + 1 : len - (len == LOG_LINE_MAX) * OVERLAP;
-		lines += end ? *end == '\n' : at == used;
+		log->lines += end ? *end == '\n' : at == used;
 	}
 	if (!stream || ferror(stream))
 		die("cannot read %.200s: %s", file, strerror(errno));
 	if (stream != stdin)
 		fclose(stream);
-	return lines;
+	log_end(log);
 }

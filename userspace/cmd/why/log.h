@@ -7,23 +7,20 @@
 
 #define LOG_DIALECTS "NCCL, UCX, Lustre's o2iblnd or nvme-rdma"
 
-typedef void clue_fn(const struct clue *clue, void *data);
-
-/* lines.c: pass on each line as UTF-8, without colours. It dies on an error. */
-#define LOG_LINE_MAX 8192
-uint64_t log_read(const char *file,
-		  void (*fn)(char *line, uint64_t number, void *data),
-		  void *data);
-
-/* dialects.c: start from all zeros but for fn and data. */
+/* Start from all zeros but for fn and data. */
 struct log {
-	clue_fn *fn;
+	void (*fn)(const struct clue *clue, void *data);
 	void *data;
+	uint64_t lines;		/* that have been read whole */
 	struct clue open[8];	/* errors that a later line may complete */
 	size_t next;
 };
 
-void log_line(char *line, uint64_t number, void *log);
+/* lines.c: pass each error of a file to the log's fn. It dies on a failure. */
+void log_read(struct log *log, const char *file);
+
+/* dialects.c: a line is UTF-8, without colours. */
+void log_line(struct log *log, const char *line);
 void log_end(struct log *log);
 
 #endif

@@ -8,7 +8,6 @@
 
 #define MAX_CLUES	4096
 #define STORIES_SHOWN	5
-#define STATUS_UNKNOWN	3
 
 struct inquiry {
 	struct clue *clues, stray;	/* the first that fits nothing here */
@@ -30,15 +29,11 @@ static int by_keys(const void *left, const void *right)
 static void drop_repeats(struct inquiry *inquiry)
 {
 	struct clue *clues = inquiry->clues;
-	size_t kept = 0;
 
 	sort_array(clues, inquiry->count, by_keys);
-	for_each_ptr(clue, clues, inquiry->count) {
-		if (!kept || memcmp(&clue->keys, &clues[kept - 1].keys,
-				    sizeof(clue->keys)))
-			memmove(&clues[kept++], clue, sizeof(*clue));
-	}
-	inquiry->count = kept;
+	keep_if(clue, clues, inquiry->count,
+		!clue_at || memcmp(&clue.keys, &clues[clue_at - 1].keys,
+				   sizeof(clue.keys)));
 }
 
 /* A line that tells why says more than the flushes that follow it. */
@@ -71,12 +66,9 @@ static void find_matches(struct inquiry *inquiry, unsigned int wanted)
 			inquiry->stray = *clue;
 	}
 	sort_array(matches, count, by_time);
-	inquiry->match_count = 0;
-	for_each(match, matches, count) {
-		if (!inquiry->match_count ||
-		    match.row != matches[inquiry->match_count - 1].row)
-			matches[inquiry->match_count++] = match;
-	}
+	keep_if(match, matches, count,
+		!match_at || match.row != matches[match_at - 1].row);
+	inquiry->match_count = count;
 }
 
 /* The module is asked last, as the job may be writing the log. But to bound the
@@ -94,7 +86,7 @@ static void make_room(struct inquiry *inquiry)
 	inquiry->left_out += inquiry->match_count - inquiry->count;
 	kept = zeroed(MAX_CLUES, sizeof(*kept));
 	for_each(match, inquiry->matches, inquiry->count)
-		memcpy(&kept[match_at], match.clue, sizeof(*kept));
+		kept[match_at] = *match.clue;
 	free(inquiry->clues);
 	inquiry->clues = kept;
 }
@@ -105,7 +97,7 @@ static void take_clue(const struct clue *clue, void *data)
 
 	if (inquiry->count == MAX_CLUES)
 		make_room(inquiry);
-	memcpy(&inquiry->clues[inquiry->count++], clue, sizeof(*clue));
+	inquiry->clues[inquiry->count++] = *clue;
 	inquiry->errors++;
 }
 
@@ -164,16 +156,16 @@ static void report_no_match(const struct inquiry *inquiry, uint64_t lines,
 	advise(finding, " See also \"rocetel events\" and \"rocetel doctor last 1h\".");
 }
 
-static void print_text(const struct inquiry *inquiry, struct findings findings)
+static void print_text(const struct inquiry *inquiry, struct findings findings,
+		       int status)
 {
 	const struct snapshot *shot = &inquiry->shot;
 	size_t count = inquiry->match_count;
 	char buffer[TEXT_MAX];
 
 	printf("%s: %zu failure%s for %ju error%s in the log; record from %s\n",
-	       count ? "CRITICAL" : inquiry->errors ? "UNKNOWN" : "OK", count,
-	       plural(count), (uintmax_t)inquiry->errors,
-	       plural(inquiry->errors),
+	       status_words[status], count, plural(count),
+	       (uintmax_t)inquiry->errors, plural(inquiry->errors),
 	       text_span(snapshot_whole_since(shot, NULL), 0, buffer));
 	findings.count = fmin(findings.count, STORIES_SHOWN);
 	findings_print(&findings);
@@ -201,7 +193,7 @@ static int why(struct args *args)
 	struct log log = { .fn = take_clue, .data = &inquiry };
 	struct findings findings = {};
 	const char *file;
-	uint64_t lines;
+	int status;
 
 	usage_status = STATUS_UNKNOWN;
 	failure_status = STATUS_UNKNOWN;
@@ -210,28 +202,27 @@ static int why(struct args *args)
 	input_check(input_open() ?: input_dump(QPS, &one, NULL, NULL));
 	inquiry.clues = zeroed(MAX_CLUES, sizeof(*inquiry.clues));
 	inquiry.matches = zeroed(MAX_CLUES, sizeof(*inquiry.matches));
-	lines = log_read(file, log_line, &log);
-	log_end(&log);
+	log_read(&log, file);
 	drop_repeats(&inquiry);
 	find_matches(&inquiry, inquiry.count ? BIT(SAMPLES) : 0);
 
 	for_each_ptr(match, inquiry.matches, inquiry.match_count)
 		match_explain(match, &inquiry.shot, &findings);
 	if (!inquiry.match_count)
-		report_no_match(&inquiry, lines, &findings);
+		report_no_match(&inquiry, log.lines, &findings);
+	status = findings_status(&findings, inquiry.errors);
 	if (inquiry.left_out)
 		warning("only the first %d failures are sure to be told",
 			MAX_CLUES / 2);
 	if (options.json)
 		findings_json(&findings, NULL, NULL);
 	else
-		print_text(&inquiry, findings);
+		print_text(&inquiry, findings, status);
 	findings_free(&findings);
 	snapshot_free(&inquiry.shot);
 	free(inquiry.clues);
 	free(inquiry.matches);
-	return inquiry.match_count ? SEVERITY_CRITICAL :
-	       inquiry.errors ? STATUS_UNKNOWN : 0;
+	return status;
 }
 
 COMMAND(why, .object = "why", .run = why, .usage = "[FILE]",
