@@ -48,23 +48,10 @@ bool binder_parse(struct binder *binder, struct args *args)
 	return true;
 }
 
-void binder_open(struct binder *binder, bool need_module)
+void binder_complain(struct binder *binder)
 {
-	/* The module refuses this to whoever is confined to one namespace. */
-	struct filter elsewhere = { .given = FILTER_NETNS, .netns = 1 };
-	int err;
-
-	binder->max_sets = binder->max_sets ?: DEFAULT_SETS;
-	binder->rate = binder->rate ?: DEFAULT_RATE;
-	err = client_open();
-	if (need_module)
-		input_check(err);
-	if (!err) {
-		binder->epoch = client_status(0, A(EPOCH));
-		binder->sees_all = !client_dump(ROCETEL_CMD_PORT_GET,
-						&elsewhere, NULL, NULL);
-	}
-	record_open(&binder->record);
+	warning("%s", binder->refusal);
+	binder->failed = true;
 }
 
 void binder_close(struct binder *binder)
@@ -99,9 +86,24 @@ static int by_link(const void *left, const void *right)
 	       descending(row_uint(*b, A(LQPN)), row_uint(*a, A(LQPN)));
 }
 
-void binder_find_qps(struct binder *binder, const struct filter *filter,
-		     struct rows *qps)
+void binder_open(struct binder *binder, const struct filter *filter,
+		 struct rows *qps)
 {
+	/* The module refuses this to whoever is confined to one namespace. */
+	struct filter elsewhere = { .given = FILTER_NETNS, .netns = 1 };
+	int err = client_open();
+
+	binder->max_sets = binder->max_sets ?: DEFAULT_SETS;
+	binder->rate = binder->rate ?: DEFAULT_RATE;
+	input_check(filter ? err : 0);
+	if (!err) {
+		binder->epoch = client_status(0, A(EPOCH));
+		binder->sees_all = !client_dump(ROCETEL_CMD_PORT_GET,
+						&elsewhere, NULL, NULL);
+	}
+	record_open(&binder->record);
+	if (!filter)
+		return;
 	input_check(client_dump(ROCETEL_CMD_QP_GET, filter, keep_bindable,
 				qps));
 	if (!qps->count)
@@ -135,6 +137,11 @@ static bool is_here(const struct binder *binder, const struct change *change)
 {
 	return change->kind != CHANGE_UNDONE &&
 	       link_same(change->link, binder->link);
+}
+
+bool binder_has(const struct binder *binder, const struct change *change)
+{
+	return is_here(binder, change) && change->kind != CHANGE_ENABLED;
 }
 
 static int note_open(const struct row *qp, void *open)
@@ -196,8 +203,7 @@ struct values binder_port_counters(struct binder *binder)
 static void forget_link(struct binder *binder, bool bindings_only)
 {
 	for_each_ptr(change, binder->record.change, binder->record.count) {
-		if (is_here(binder, change) &&
-		    (is_binding(change) || !bindings_only))
+		if ((bindings_only ? binder_has : is_here)(binder, change))
 			change->kind = CHANGE_UNDONE;
 	}
 }
@@ -241,7 +247,7 @@ bool binder_refresh(struct binder *binder)
 	if (err)
 		return refuse_error(binder, "list counter sets", err);
 	for_each_ptr(change, binder->record.change, binder->record.count) {
-		if (!is_here(binder, change) || !is_binding(change))
+		if (!binder_has(binder, change))
 			continue;
 		binding = bindings_find(&binder->bindings, change->number);
 		if (binding && change->set == NEW_SET)
@@ -350,20 +356,20 @@ bool binder_plan(struct binder *binder, bool with_traffic)
 	return true;
 }
 
-static bool apply_optionals(struct binder *binder,
-			    const struct optionals *optionals, size_t changes)
+static bool was_enabled_by_us(const struct binder *binder, uint32_t index)
 {
-	int err;
-
-	if (!changes)
-		return true;
-	pace(binder, 2 * changes);
-	err = nldev_set_optionals(&binder->rdma, binder->link, optionals);
-	return !err || refuse_error(binder, "set the optional counters", err);
+	for_each_ptr(change, binder->record.change, binder->record.count) {
+		if (is_here(binder, change) && change->kind == CHANGE_ENABLED &&
+		    change->number == index)
+			return true;
+	}
+	return false;
 }
 
-/* The request replaces the whole list, so start from what is on by now. */
-bool binder_enable(struct binder *binder)
+/* Turn on what is planned, or turn off what we turned on. The request replaces
+ * the whole list, so start from what is on by now.
+ */
+static bool switch_optionals(struct binder *binder, bool on)
 {
 	struct change change = { .kind = CHANGE_ENABLED, .link = binder->link };
 	struct optionals now;
@@ -374,15 +380,26 @@ bool binder_enable(struct binder *binder)
 	if (err)
 		return refuse_error(binder, "list the optional counters", err);
 	for_each_ptr(counter, now.counter, now.count) {
-		if (!binds_optionals(binder) || counter->enabled ||
-		    !is_enabled(binder, counter->name))
+		if (counter->enabled == on ||
+		    !(on ? is_enabled(binder, counter->name) :
+			   was_enabled_by_us(binder, counter->index)))
 			continue;
-		counter->enabled = true;
+		counter->enabled = on;
 		change.number = counter->index;
-		record_add(&binder->record, &change);
+		if (on)
+			record_add(&binder->record, &change);
 		changes++;
 	}
-	return apply_optionals(binder, &now, changes);
+	if (!changes)
+		return true;
+	pace(binder, 2 * changes);
+	err = nldev_set_optionals(&binder->rdma, binder->link, &now);
+	return !err || refuse_error(binder, "set the optional counters", err);
+}
+
+bool binder_enable(struct binder *binder)
+{
+	return !binds_optionals(binder) || switch_optionals(binder, true);
 }
 
 /* Kernels without the fix to alloc_and_bind() lose count of a port's sets when
@@ -400,7 +417,7 @@ static int check_new_set(struct binder *binder, const struct change *change)
 	pace(binder, 1);
 	err = nldev_query_qp(&binder->rdma, binder->link, change->number,
 			     &running);
-	return !err && !running && is_hunted(change, NULL) ? -ENOENT : err;
+	return err ?: !running && change->kind == CHANGE_HUNTED ? -ENOENT : 0;
 }
 
 int binder_bind(struct binder *binder, const struct row *qp,
@@ -474,31 +491,39 @@ static bool is_last_of_set(const struct binder *binder,
 			   const struct change *change)
 {
 	for_each_ptr(later, binder->record.change, binder->record.count)
-		if (later > change && is_here(binder, later) &&
-		    is_binding(later) && later->set == change->set)
+		if (later > change && binder_has(binder, later) &&
+		    later->set == change->set)
 			return false;
 	return true;
 }
 
-size_t binder_count(struct binder *binder, change_fn *chosen, void *data)
+bool is_chosen(const struct change *change, const struct rows *qps)
+{
+	if (change->kind == CHANGE_HUNTED || (qps && !qps->count))
+		return true;
+	for_each(qp, qps->row, qps ? qps->count : 0)
+		if (link_same(link_of(qp), change->link) &&
+		    row_uint(qp, A(LQPN)) == change->number)
+			return true;
+	return false;
+}
+
+size_t binder_count(const struct binder *binder, const struct rows *qps)
 {
 	size_t count = 0;
 
-	for_each_ptr(change, binder->record.change, binder->record.count) {
-		count += is_here(binder, change) && is_binding(change) &&
-			 (!chosen || chosen(change, data));
-	}
+	for_each_ptr(change, binder->record.change, binder->record.count)
+		count += binder_has(binder, change) && is_chosen(change, qps);
 	return count;
 }
 
-bool binder_unbind(struct binder *binder, change_fn *chosen, void *data)
+bool binder_unbind(struct binder *binder, const struct rows *qps)
 {
 	int err, failure = 0;
 	size_t left;
 
 	for_each_ptr(change, binder->record.change, binder->record.count) {
-		if (!is_here(binder, change) || !is_binding(change) ||
-		    !chosen(change, data))
+		if (!binder_has(binder, change) || !is_chosen(change, qps))
 			continue;
 		err = unbind(binder, change, is_last_of_set(binder, change));
 		if (err && err != -ENOENT)
@@ -511,60 +536,33 @@ bool binder_unbind(struct binder *binder, change_fn *chosen, void *data)
 		return true;
 	if (!binder_refresh(binder))
 		return false;
-	left = binder_count(binder, chosen, data);
+	left = binder_count(binder, qps);
 	return !left ||
 	       binder_refuse(binder,
 			     "%zu QPs are still bound: %s: run \"rocetel qp untrack\" again",
 			     left, strerror(-failure));
 }
 
-bool is_hunted(const struct change *change, void *unused)
-{
-	return change->kind == CHANGE_HUNTED;
-}
-
 bool binder_choose_afresh(struct binder *binder, struct link_id link)
 {
 	if (!binder_choose(binder, link))
 		return false;
-	if (binder_count(binder, is_hunted, NULL) &&
-	    !(binder_unbind(binder, is_hunted, NULL) &&
-	      binder_restore(binder) && binder_choose(binder, link)))
+	if (binder_count(binder, HUNTED_ONLY) &&
+	    !(binder_unbind(binder, HUNTED_ONLY) && binder_restore(binder) &&
+	      binder_choose(binder, link)))
 		return false;
 	binder->free_sets = !binder->is_mlx5 ? MAX_SETS :
 			    MLX5_SETS - MIN(binder->bindings.sets, MLX5_SETS);
 	return true;
 }
 
-static bool was_enabled_by_us(const struct binder *binder, uint32_t index)
-{
-	for_each_ptr(change, binder->record.change, binder->record.count) {
-		if (is_here(binder, change) && change->kind == CHANGE_ENABLED &&
-		    change->number == index)
-			return true;
-	}
-	return false;
-}
-
 bool binder_restore(struct binder *binder)
 {
-	struct optionals now;
-	size_t changes = 0;
-	int err;
+	const struct rows all = {};
 
-	if (!binder->optionals.count || binder_count(binder, NULL, NULL))
+	if (!binder->optionals.count || binder_count(binder, &all))
 		return true;
-	err = nldev_get_optionals(&binder->rdma, binder->link, &now);
-	if (err)
-		return refuse_error(binder, "list the optional counters", err);
-	for_each_ptr(counter, now.counter, now.count) {
-		if (!counter->enabled ||
-		    !was_enabled_by_us(binder, counter->index))
-			continue;
-		counter->enabled = false;
-		changes++;
-	}
-	if (!apply_optionals(binder, &now, changes))
+	if (!switch_optionals(binder, false))
 		return false;
 	forget_link(binder, false);
 	record_save(&binder->record);

@@ -26,6 +26,7 @@ struct binder {
 	size_t rate;		/* firmware commands a second */
 	size_t commands;
 	double paid_until;
+	bool failed;		/* a refusal has been told */
 
 	/* Of the port that was chosen last. */
 	struct link_id link;
@@ -40,13 +41,15 @@ struct binder {
 
 /* Consume "sets N" or "rate N". */
 bool binder_parse(struct binder *binder, struct args *args);
-/* Without need_module, the module is used only if it is there. */
-void binder_open(struct binder *binder, bool need_module);
+/* Find the QPs that the filter chooses and a NIC could bind, in order of port.
+ * With no filter, the module is used only if it is there.
+ */
+void binder_open(struct binder *binder, const struct filter *filter,
+		 struct rows *qps);
 void binder_close(struct binder *binder);
+/* Tell the last refusal. */
+void binder_complain(struct binder *binder);
 
-/* The QPs that a filter chooses and a NIC could bind, in order of port. */
-void binder_find_qps(struct binder *binder, const struct filter *filter,
-		     struct rows *qps);
 struct link_id link_of(const struct row *qp);
 /* How many QPs, from the first on, are on one port. */
 size_t count_on_link(const struct rows *qps, size_t first);
@@ -70,14 +73,15 @@ int binder_bind(struct binder *binder, const struct row *qp,
 /* Put the reason why no set could be made in binder->refusal. */
 void binder_explain(struct binder *binder, int err, size_t sets_made);
 
-/* Returns whether a binding is to go. */
-typedef bool change_fn(const struct change *change, void *data);
-
-/* How many of the port's bindings are chosen; all are if chosen is NULL. */
-size_t binder_count(struct binder *binder, change_fn *chosen, void *data);
-/* Unbind what is chosen. */
-bool binder_unbind(struct binder *binder, change_fn *chosen, void *data);
-change_fn is_hunted;
+/* Whether the change is a binding on the chosen port that still stands. */
+bool binder_has(const struct binder *binder, const struct change *change);
+/* What a hunt has bound is always chosen. Beside that, these are the bindings
+ * of the QPs: all if there are none, and none for HUNTED_ONLY.
+ */
+#define HUNTED_ONLY NULL
+bool is_chosen(const struct change *change, const struct rows *qps);
+size_t binder_count(const struct binder *binder, const struct rows *qps);
+bool binder_unbind(struct binder *binder, const struct rows *qps);
 /* If no binding of ours is left, turn off what we turned on. */
 bool binder_restore(struct binder *binder);
 

@@ -12,18 +12,13 @@ struct hunt {
 	struct binder binder;
 	struct search search;
 	struct filter filter;
-	bool agreed;
-	bool declined;
-	bool failed;
-	size_t searched;
-	size_t already_bound;
+	bool agreed, declined;
+	size_t searched, already_bound;
 };
-
-static sig_atomic_t interrupted;
 
 static void interrupt(int signal)
 {
-	__atomic_store_n(&interrupted, signal, __ATOMIC_RELAXED);
+	interrupted = true;
 }
 
 /* The same signal again kills, and leaves the rest to untrack. */
@@ -90,19 +85,13 @@ static size_t pick(struct hunt *hunt, struct row **qps, size_t count)
 	return picked;
 }
 
-static void fail(struct hunt *hunt)
-{
-	warning("%s", hunt->binder.refusal);
-	hunt->failed = true;
-}
-
 static void hunt_link(struct hunt *hunt, struct row **qps, size_t count)
 {
 	struct binder *binder = &hunt->binder;
 
 	if (!binder_choose_afresh(binder, link_of(*qps)) ||
 	    !binder_plan(binder, false)) {
-		fail(hunt);
+		binder_complain(binder);
 		return;
 	}
 	count = pick(hunt, qps, count);
@@ -115,9 +104,9 @@ static void hunt_link(struct hunt *hunt, struct row **qps, size_t count)
 	if (binder_enable(binder) && search_link(&hunt->search, qps, count))
 		hunt->searched += count;
 	else
-		fail(hunt);
-	if (!binder_unbind(binder, is_hunted, NULL) || !binder_restore(binder))
-		fail(hunt);
+		binder_complain(binder);
+	if (!binder_unbind(binder, HUNTED_ONLY) || !binder_restore(binder))
+		binder_complain(binder);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -129,14 +118,12 @@ static int worst_first(const void *left, const void *right)
 
 static void json_culprit(const struct culprit *culprit)
 {
-	unsigned int id;
-
 	json_open_object(NULL);
 	json_fields(culprit->qp);
 	json_open_object("seen");
 	json_string("source", "hw");
 	json_double("seconds", culprit->seconds);
-	for (id = 1; id < COUNTERS; id++)
+	for (unsigned int id = 1; id < COUNTERS; id++)
 		if (culprit->rise.has[id])
 			json_uint(counter_key(id), culprit->rise.v[id]);
 	json_close_object();
@@ -152,7 +139,7 @@ static void print_json(const struct hunt *hunt)
 	for_each_ptr(culprit, search->found, search->found_count)
 		json_culprit(culprit);
 	json_close_array();
-	json_bool("complete", !hunt->failed && !hunt->declined);
+	json_bool("complete", !hunt->binder.failed && !hunt->declined);
 	json_uint("searched", hunt->searched);
 	json_uint("already_bound", hunt->already_bound);
 	json_uint("unbindable", search->unbindable);
@@ -189,7 +176,7 @@ static void print_text(const struct hunt *hunt)
 	if (!search->rounds)
 		return;
 	printf("%s %zu congested QPs among %zu, in %zu rounds and about %zu firmware commands.\n",
-	       hunt->failed ? "Unfinished: found" : "Found",
+	       hunt->binder.failed ? "Unfinished: found" : "Found",
 	       search->found_count, hunt->searched, search->rounds,
 	       hunt->binder.commands);
 	if (search->unfollowed)
@@ -209,34 +196,32 @@ static int run(struct args *args)
 		.search.binder = &hunt.binder,
 		.search.watch = DEFAULT_WATCH,
 		.search.top = DEFAULT_TOP,
-		.search.stop = &interrupted,
 	};
 	struct rows qps = {};
 	size_t at, count;
 
 	parse(args, &hunt);
 	record_require_lasting();
-	binder_open(&hunt.binder, true);
-	binder_find_qps(&hunt.binder, &hunt.filter, &qps);
+	binder_open(&hunt.binder, &hunt.filter, &qps);
 	catch_signals();
 	for (at = 0; at < qps.count && !interrupted; at += count) {
 		count = count_on_link(&qps, at);
 		hunt_link(&hunt, qps.row + at, count);
 	}
 	binder_close(&hunt.binder);
-	if (interrupted && !hunt.failed)
+	if (interrupted && !hunt.binder.failed)
 		warning("interrupted: the NIC is as it was");
-	hunt.failed |= interrupted;
-	if (!hunt.searched && !hunt.failed && !hunt.declined) {
+	hunt.binder.failed |= interrupted;
+	if (!hunt.searched && !hunt.binder.failed && !hunt.declined) {
 		warning("no QP was searched, as each has a counter set already or is not running: see \"rocetel qp show\"");
-		hunt.failed = true;
+		hunt.binder.failed = true;
 	}
 
 	sort_array(hunt.search.found, hunt.search.found_count, worst_first);
 	(options.json ? print_json : print_text)(&hunt);
 	free(hunt.search.found);
 	rows_free(&qps);
-	return hunt.failed ? failure_status : 0;
+	return hunt.binder.failed ? failure_status : 0;
 }
 
 COMMAND(qp_hunt, .object = "qp", .verb = "hunt", .run = run,

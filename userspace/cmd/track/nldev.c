@@ -8,6 +8,7 @@
 #include "model/row.h"
 
 #define ATTR(name) RDMA_NLDEV_ATTR_##name
+#define CMD(name) RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_##name)
 #define STALLED_DUMP_REPLIES 4
 #define NAMESPACES "{/run/netns/*,/proc/[0-9]*/ns/net}"
 #define STATE_RTS 3
@@ -17,21 +18,12 @@ struct dump {
 	unsigned int empty_replies;
 };
 
-static struct nlmsghdr *device_request(struct nl *nl, int cmd, bool dump,
-				       struct link_id link)
-{
-	struct nlmsghdr *request;
-
-	request = nl_request(nl, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, cmd), dump);
-	mnl_attr_put_u32(request, ATTR(DEV_INDEX), link.index);
-	return request;
-}
-
 static struct nlmsghdr *port_request(struct nl *nl, int cmd, bool dump,
 				     struct link_id link)
 {
-	struct nlmsghdr *request = device_request(nl, cmd, dump, link);
+	struct nlmsghdr *request = nl_request(nl, cmd, dump);
 
+	mnl_attr_put_u32(request, ATTR(DEV_INDEX), link.index);
 	mnl_attr_put_u32(request, ATTR(PORT_INDEX), link.port);
 	return request;
 }
@@ -56,9 +48,11 @@ static const struct nlattr *reply_attr(const struct nlmsghdr *reply,
 	return NULL;
 }
 
-static uint32_t u32_or(const struct nlattr *attr, uint32_t absent)
+static uint32_t u32_in(const struct nlattr *nest, unsigned int id)
 {
-	return attr ? mnl_attr_get_u32(attr) : absent;
+	const struct nlattr *attr = attr_find(nest, id);
+
+	return attr ? attr_uint(attr) : 0;
 }
 
 struct number {
@@ -71,8 +65,9 @@ static int read_number(const struct nlmsghdr *reply, void *data)
 	struct number *number = data;
 	const struct nlattr *attr = reply_attr(reply, number->id);
 
-	number->value = attr && attr_len(attr) == 1 ? mnl_attr_get_u8(attr) :
-			u32_or(attr, number->value);
+	if (attr)
+		number->value = attr_len(attr) == 1 ? mnl_attr_get_u8(attr) :
+						      attr_uint(attr);
 	return 0;
 }
 
@@ -95,7 +90,8 @@ static int ask_name(struct nl *nl, struct link_id link, char *name)
 	if (err)
 		return err;
 	*name = '\0';
-	device_request(nl, RDMA_NLDEV_CMD_GET, false, link);
+	mnl_attr_put_u32(nl_request(nl, CMD(GET), false), ATTR(DEV_INDEX),
+			 link.index);
 	err = nl_talk(nl, read_name, name);
 	len = strlen(name);
 	snprintf(name + len, LINK_NAME_MAX - len, "/%u", link.port);
@@ -108,12 +104,11 @@ static int search_namespaces(struct nl *nl, struct link_id link, char *name)
 	int there, home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 	bool found = false;
 	glob_t paths = {};
-	size_t i;
 
 	/* Do not leave without the right to come back. */
 	if (!setns(home, CLONE_NEWNET))
 		glob(NAMESPACES, GLOB_BRACE, NULL, &paths);
-	for (i = 0; i < paths.gl_pathc && !found; i++) {
+	for (size_t i = 0; i < paths.gl_pathc && !found; i++) {
 		there = open(paths.gl_pathv[i], O_RDONLY | O_CLOEXEC);
 		found = !setns(there, CLONE_NEWNET) &&
 			!ask_name(nl, link, name);
@@ -133,8 +128,7 @@ int nldev_reach(struct nl *nl, struct link_id link, char name[LINK_NAME_MAX])
 	err = ask_name(nl, link, name);
 	if (err != -EINVAL)
 		return err;
-	nl_request(nl, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_SYS_GET),
-		   false);
+	nl_request(nl, CMD(SYS_GET), false);
 	nl_talk(nl, read_number, &shared);
 	return shared.value ? -ENODEV : search_namespaces(nl, link, name);
 }
@@ -146,7 +140,7 @@ int nldev_binds_automatically(struct nl *nl, struct link_id link,
 	int err;
 
 	/* The core wants a mode here, and ignores it. */
-	mnl_attr_put_u32(set_request(nl, RDMA_NLDEV_CMD_STAT_GET, false, link),
+	mnl_attr_put_u32(set_request(nl, CMD(STAT_GET), false, link),
 			 ATTR(STAT_MODE), RDMA_COUNTER_MODE_NONE);
 	err = nl_talk(nl, read_number, &mode);
 	*automatic = mode.value == RDMA_COUNTER_MODE_AUTO;
@@ -171,8 +165,7 @@ static int read_optionals(const struct nlmsghdr *reply, void *data)
 		counter = &optionals->counter[optionals->count++];
 		snprintf(counter->name, sizeof(counter->name), "%s",
 			 mnl_attr_get_str(name));
-		counter->index =
-			u32_or(attr_find(entry, ATTR(STAT_HWCOUNTER_INDEX)), 0);
+		counter->index = u32_in(entry, ATTR(STAT_HWCOUNTER_INDEX));
 		counter->enabled = mnl_attr_get_u8(dynamic);
 	}
 	return 0;
@@ -182,7 +175,7 @@ int nldev_get_optionals(struct nl *nl, struct link_id link,
 			struct optionals *out)
 {
 	out->count = 0;
-	port_request(nl, RDMA_NLDEV_CMD_STAT_GET_STATUS, false, link);
+	port_request(nl, CMD(STAT_GET_STATUS), false, link);
 	return nl_talk(nl, read_optionals, out);
 }
 
@@ -192,7 +185,7 @@ int nldev_set_optionals(struct nl *nl, struct link_id link,
 	struct nlmsghdr *request;
 	struct nlattr *nest;
 
-	request = port_request(nl, RDMA_NLDEV_CMD_STAT_SET, false, link);
+	request = port_request(nl, CMD(STAT_SET), false, link);
 	nest = mnl_attr_nest_start(request, ATTR(STAT_HWCOUNTERS));
 	for_each_ptr(counter, optionals->counter, optionals->count)
 		if (counter->enabled)
@@ -207,8 +200,8 @@ static void read_set(struct bindings *bindings, const struct nlattr *set)
 	bindings->sets++;
 	for_each_attr(qp, attrs_in(attr_find(set, ATTR(RES_QP)))) {
 		*push(bindings->qp, bindings->count) = (struct binding){
-			.lqpn = u32_or(attr_find(qp, ATTR(RES_LQPN)), 0),
-			.set = u32_or(attr_find(set, ATTR(STAT_COUNTER_ID)), 0),
+			.lqpn = u32_in(qp, ATTR(RES_LQPN)),
+			.set = u32_in(set, ATTR(STAT_COUNTER_ID)),
 		};
 	}
 }
@@ -231,7 +224,7 @@ static int by_lqpn(const void *left, const void *right)
 {
 	const struct binding *a = left, *b = right;
 
-	return (a->lqpn > b->lqpn) - (a->lqpn < b->lqpn);
+	return descending(b->lqpn, a->lqpn);
 }
 
 int nldev_get_bindings(struct nl *nl, struct link_id link,
@@ -242,7 +235,7 @@ int nldev_get_bindings(struct nl *nl, struct link_id link,
 
 	free(out->qp);
 	*out = (struct bindings){};
-	set_request(nl, RDMA_NLDEV_CMD_STAT_GET, true, link);
+	set_request(nl, CMD(STAT_GET), true, link);
 	err = nl_talk(nl, read_sets, &dump);
 	sort_array(out->qp, out->count, by_lqpn);
 	return err;
@@ -265,7 +258,7 @@ int nldev_bind(struct nl *nl, struct link_id link, struct binding *binding)
 	struct nlmsghdr *request;
 	int err;
 
-	request = set_request(nl, RDMA_NLDEV_CMD_STAT_SET, false, link);
+	request = set_request(nl, CMD(STAT_SET), false, link);
 	mnl_attr_put_u32(request, ATTR(STAT_MODE), RDMA_COUNTER_MODE_MANUAL);
 	mnl_attr_put_u32(request, ATTR(RES_LQPN), binding->lqpn);
 	if (binding->set != NEW_SET)
@@ -279,7 +272,7 @@ int nldev_unbind(struct nl *nl, struct link_id link, struct binding binding)
 {
 	struct nlmsghdr *request;
 
-	request = set_request(nl, RDMA_NLDEV_CMD_STAT_DEL, false, link);
+	request = set_request(nl, CMD(STAT_DEL), false, link);
 	mnl_attr_put_u32(request, ATTR(RES_LQPN), binding.lqpn);
 	mnl_attr_put_u32(request, ATTR(STAT_COUNTER_ID), binding.set);
 	return nl_talk(nl, NULL, NULL);
@@ -291,8 +284,8 @@ int nldev_query_qp(struct nl *nl, struct link_id link, uint32_t lqpn,
 	struct number state = { ATTR(RES_STATE), 0 };
 	int err;
 
-	mnl_attr_put_u32(port_request(nl, RDMA_NLDEV_CMD_RES_QP_GET, false,
-				      link), ATTR(RES_LQPN), lqpn);
+	mnl_attr_put_u32(port_request(nl, CMD(RES_QP_GET), false, link),
+			 ATTR(RES_LQPN), lqpn);
 	err = nl_talk(nl, read_number, &state);
 	*running = state.value == STATE_RTS;
 	return err;

@@ -142,21 +142,16 @@ void record_add(struct record *record, const struct change *change)
 
 void record_save(struct record *record)
 {
-	size_t kept = 0;
-
 	if (record->file >= 0)
 		close(record->file);
 	record->file = open(NEW_PATH, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
 			    0600);
 	if (record->file < 0 || dprintf(record->file, HEADING) < 0)
 		fail();
-	for_each_ptr(change, record->change, record->count) {
-		if (change->kind == CHANGE_UNDONE)
-			continue;
+	keep_if(change, record->change, record->count,
+		change.kind != CHANGE_UNDONE);
+	for_each_ptr(change, record->change, record->count)
 		put(record->file, change);
-		record->change[kept++] = *change;
-	}
-	record->count = kept;
 	if (rename(NEW_PATH, PATH))
 		fail();
 }

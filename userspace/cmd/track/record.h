@@ -28,11 +28,6 @@ struct record {
 	int file;
 };
 
-static inline bool is_binding(const struct change *change)
-{
-	return change->kind == CHANGE_TRACKED || change->kind == CHANGE_HUNTED;
-}
-
 /* Load the record, and keep other commands from it until this one ends. */
 void record_open(struct record *record);
 /* Die if the record would be lost with the container that this runs in. */

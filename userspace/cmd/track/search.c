@@ -46,10 +46,7 @@ struct round {
 	size_t listed, finished;
 };
 
-static bool stopped(const struct search *search)
-{
-	return __atomic_load_n(search->stop, __ATOMIC_RELAXED);
-}
+volatile sig_atomic_t interrupted;
 
 static size_t waiting(const struct queue *queue)
 {
@@ -88,7 +85,7 @@ static bool make_sets(struct round *round, struct pass *pass)
 	int err = -ENOMEM;
 
 	while (round->count < MIN(binder->max_sets, binder->free_sets) &&
-	       suspects(pass) && !stopped(search)) {
+	       suspects(pass) && !interrupted) {
 		set = &round->set[round->count];
 		*set = (struct set){ .id = NEW_SET, .count = 1 };
 		set->kernel = needier_kind(pass, sets);
@@ -105,7 +102,7 @@ static bool make_sets(struct round *round, struct pass *pass)
 		sets[set->kernel] += !err;
 		round->count += !err;
 	}
-	if (round->count || !suspects(pass) || stopped(search))
+	if (round->count || !suspects(pass) || interrupted)
 		return true;
 	binder_explain(binder, err, 0);
 	return false;
@@ -141,7 +138,7 @@ static size_t fill_sets(struct round *round, struct pass *pass)
 	for (size = 1; size < pass->max_members; size++) {
 		for_each_ptr(set, round->set, round->count) {
 			queue = &pass->queue[set->kernel];
-			if (waiting(queue) && !stopped(round->search))
+			if (waiting(queue) && !interrupted)
 				join(round->search, set,
 				     queue->qp[queue->next++]);
 		}
@@ -168,9 +165,8 @@ static struct culprit measure(struct search *search, const struct set *set)
 {
 	struct culprit seen = { .qp = set->member[0] };
 	struct rise rise;
-	unsigned int id;
 
-	for (id = 1; set->last && id < COUNTERS; id++) {
+	for (unsigned int id = 1; set->last && id < COUNTERS; id++) {
 		rise = row_rise(set->last, A(HW), id);
 		seen.seconds = fmax(seen.seconds, rise.seconds);
 		if (!rise.nest || !(counters[id].traits & SIGNS))
@@ -218,7 +214,7 @@ static bool watch(struct round *round)
 	round->bound_at = monotonic_seconds();
 	deadline = round->bound_at + round->search->watch + TIMEOUT_SECONDS;
 	recheck = round->bound_at + RECHECK_SECONDS;
-	while (!stopped(round->search)) {
+	while (!interrupted) {
 		round->listed = 0;
 		round->finished = 0;
 		err = client_dump(ROCETEL_CMD_COUNTER_SET_GET, NULL,
@@ -231,7 +227,7 @@ static bool watch(struct round *round)
 		if (!round->listed && monotonic_seconds() > recheck) {
 			if (!binder_refresh(binder))
 				return false;
-			if (!binder_count(binder, is_hunted, NULL))
+			if (!binder_count(binder, HUNTED_ONLY))
 				break;
 			recheck = monotonic_seconds() + RECHECK_SECONDS;
 		}
@@ -286,10 +282,10 @@ static bool play_round(struct round *round, struct pass *pass)
 		fill_sets(round, pass));
 	if (!watch(round))
 		return false;
-	if (!stopped(search))
+	if (!interrupted)
 		warning("%s: round %zu: %zu sets show congestion; unbinding",
 			name, search->rounds, judge(round, pass));
-	return binder_unbind(search->binder, is_hunted, NULL);
+	return binder_unbind(search->binder, HUNTED_ONLY);
 }
 
 static bool play_pass(struct search *search, struct pass *pass)
@@ -297,7 +293,7 @@ static bool play_pass(struct search *search, struct pass *pass)
 	struct round round;
 	bool going = true;
 
-	while (going && suspects(pass) && !stopped(search)) {
+	while (going && suspects(pass) && !interrupted) {
 		round = (struct round){ .search = search };
 		round.set = zeroed(search->binder->max_sets,
 				   sizeof(*round.set));
@@ -306,7 +302,7 @@ static bool play_pass(struct search *search, struct pass *pass)
 			row_free(set->last);
 		free(round.set);
 	}
-	if (going && !pass->watched && !stopped(search))
+	if (going && !pass->watched && !interrupted)
 		return binder_refuse(search->binder,
 				     "the QPs closed or failed before the search ended: see \"rocetel qp show closed\"");
 	return going;
@@ -347,9 +343,8 @@ static bool is_blind(const struct search *search, const struct values *before,
 {
 	struct values now = binder_port_counters(search->binder);
 	bool known = false, rose = false;
-	unsigned int id;
 
-	for (id = 1; id < COUNTERS; id++) {
+	for (unsigned int id = 1; id < COUNTERS; id++) {
 		if (!(counters[id].traits & kind) || !before->has[id] ||
 		    !now.has[id])
 			continue;
@@ -369,13 +364,13 @@ bool search_link(struct search *search, struct row **qps, size_t count)
 	search->counted = 0;
 	for_each(qp, qps, count)
 		suspect(&pass, qp);
-	while (going && suspects(&pass) && !stopped(search)) {
+	while (going && suspects(&pass) && !interrupted) {
 		going = play_pass(search, &pass);
 		pass = next_pass(search, &pass);
 	}
 	free(pass.queue[0].qp);
 	free(pass.queue[1].qp);
-	if (!going || stopped(search) || search->found_count > found)
+	if (!going || interrupted || search->found_count > found)
 		return going;
 	if (is_blind(search, &before, TRAIT(ECN_SIGN)))
 		return binder_refuse(search->binder,

@@ -7,6 +7,9 @@
 
 #include "cmd/track/binder.h"
 
+/* A signal has come, so the search is to end. */
+extern volatile sig_atomic_t interrupted;
+
 struct culprit {
 	const struct row *qp;
 	struct values rise;
@@ -18,7 +21,6 @@ struct search {
 	struct binder *binder;
 	double watch;			/* seconds, in each round */
 	size_t top;			/* sets followed after each split */
-	const sig_atomic_t *stop;
 
 	struct culprit *found;
 	size_t found_count;

@@ -4,11 +4,10 @@
 #include "cmd/track/binder.h"
 #include "format/print.h"
 
-/* The QPs that were dealt with, and whether any refusal has been told. */
+/* The QPs that were dealt with. */
 struct report {
 	struct table table;
 	size_t count;
-	bool failed;
 };
 
 static void report_qp(struct report *report, const char *link,
@@ -32,26 +31,19 @@ static void report_qp(struct report *report, const char *link,
 	report->count++;
 }
 
-static void report_refusal(struct report *report, struct binder *binder)
-{
-	warning("%s", binder->refusal);
-	report->failed = true;
-}
-
 static int report_close(struct report *report, struct binder *binder)
 {
 	binder_close(binder);
 	if (options.json)
 		json_close_array();
 	table_print(&report->table);
-	return report->failed ? failure_status : 0;
+	return binder->failed ? failure_status : 0;
 }
 
 static bool is_ours(const struct binder *binder, uint32_t lqpn)
 {
 	for_each_ptr(change, binder->record.change, binder->record.count) {
-		if (is_binding(change) && change->number == lqpn &&
-		    link_same(change->link, binder->link))
+		if (binder_has(binder, change) && change->number == lqpn)
 			return true;
 	}
 	return false;
@@ -121,7 +113,7 @@ static bool track_link(struct binder *binder, struct row **qps, size_t count,
 	if (!binder_plan(binder, true))
 		return false;
 	if (!binder_enable(binder) || !bind_each(binder, qps, count, report))
-		report_refusal(report, binder);
+		binder_complain(binder);
 	return binder_restore(binder);
 }
 
@@ -146,31 +138,16 @@ static int track(struct args *args)
 	if (!filter.given)
 		die_usage("no QPs were chosen: add a filter such as \"lqpn N\", \"pid N\" or \"dev PORT\"");
 	record_require_lasting();
-	binder_open(&binder, true);
-	binder_find_qps(&binder, &filter, &qps);
+	binder_open(&binder, &filter, &qps);
 	if (options.json)
 		json_open_array(NULL);
 	for (at = 0; at < qps.count; at += count) {
 		count = count_on_link(&qps, at);
 		if (!track_link(&binder, qps.row + at, count, &report))
-			report_refusal(&report, &binder);
+			binder_complain(&binder);
 	}
 	rows_free(&qps);
 	return report_close(&report, &binder);
-}
-
-/* With no QPs, every binding is chosen. */
-static bool is_chosen(const struct change *change, void *data)
-{
-	const struct rows *qps = data;
-
-	if (!qps->count || change->kind == CHANGE_HUNTED)
-		return true;
-	for_each_row(qp, qps)
-		if (link_same(link_of(qp), change->link) &&
-		    row_uint(qp, A(LQPN)) == change->number)
-			return true;
-	return false;
 }
 
 static bool unbind_chosen(struct binder *binder, struct rows *qps,
@@ -181,14 +158,13 @@ static bool unbind_chosen(struct binder *binder, struct rows *qps,
 	bool done;
 
 	for_each_ptr(change, binder->record.change, binder->record.count) {
-		if (change->kind != CHANGE_TRACKED ||
-		    !link_same(change->link, binder->link) ||
-		    !is_chosen(change, qps))
-			continue;
-		*push(going, count) = (struct binding){ change->number,
-							change->set };
+		struct binding binding = { change->number, change->set };
+
+		if (binder_has(binder, change) &&
+		    change->kind == CHANGE_TRACKED && is_chosen(change, qps))
+			*push(going, count) = binding;
 	}
-	done = binder_unbind(binder, is_chosen, qps);
+	done = binder_unbind(binder, qps);
 	for_each(one, going, count)
 		if (!is_ours(binder, one.lqpn))
 			report_qp(report, binder->name, one, "untracked");
@@ -243,16 +219,14 @@ static int untrack(struct args *args)
 	size_t count;
 
 	parse(args, &filter, &binder);
-	binder_open(&binder, filter.given);
-	if (filter.given)
-		binder_find_qps(&binder, &filter, &qps);
+	binder_open(&binder, filter.given ? &filter : NULL, &qps);
 	if (options.json)
 		json_open_array(NULL);
 	count = recorded_links(&binder.record, &qps, &links);
 	for_each(link, links, count)
 		if (!untrack_link(&binder, link, &qps, &report))
-			report_refusal(&report, &binder);
-	if (!options.json && !report.count && !report.failed)
+			binder_complain(&binder);
+	if (!options.json && !report.count && !binder.failed)
 		puts("No QP was being tracked.");
 	free(links);
 	rows_free(&qps);
