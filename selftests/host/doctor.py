@@ -145,4 +145,38 @@ def test_an_overwritten_past_does_not_thin_out_rates():
           0.28 < finding["evidence"]["paused_share"] < 0.32, finding)
 
 
+def an_hour_on(name, busy):
+    """The scene, after an hour that was idle or of sound traffic."""
+    snapshot = scene(name)
+    start = snapshot.pop("since")
+    snapshot["status"]["epoch"] -= 3600
+    for one in snapshot["ports"] + snapshot["prios"]:
+        for clock in one.get("read", ()):
+            if clock.endswith("_us"):
+                one["read"][clock] += 3600 * 10**6
+    for port in snapshot["ports"] if busy else ():
+        rises = {"netdev": {"rx_packets": 10**10, "tx_packets": 10**10}}
+        if port["netdev"] == "ignoring":
+            rises["rdma"] = {"rx_cnp_packets": 10**8, "rx_cnp_ignored": 0}
+        for reader, counters in rises.items():
+            snapshot["samples"].insert(0, dict(
+                port_id=port["port_id"], netdev=port["netdev"], source="hw",
+                time=start - 10, span_us=3500 * 10**6, reader=reader,
+                counters=counters))
+            for counter in counters.keys() & port["hw"].keys():
+                port["hw"][counter] += counters[counter]
+    return snapshot
+
+
+def test_a_long_record_shows_what_a_watch_did():
+    for name in "loss", "ecn", "cnps", "healthy", "bond":
+        for busy in True, False:
+            eq(alarms(ask(an_hour_on(name, busy), "doctor last 2h")),
+               alarms(ask(scene(name), "doctor")), (name, busy))
+    snapshot = an_hour_on("loss", True)
+    loss = row(ask(snapshot, "doctor last 2h dev naks"), id="packet-loss")
+    check(loss["time"] > snapshot["time"] - 10 and
+          loss["evidence"]["rx_packets"] < 10**8, loss)
+
+
 main()

@@ -44,6 +44,19 @@ static enum rocetel_reader sample_reader(const struct row *port,
 	return READER(RDMA);
 }
 
+uint64_t sample_rise(const struct row *sample, const struct row *row,
+		     unsigned int nest, unsigned int counter)
+{
+	uint64_t rise;
+
+	if ((row != row->port && !row_same(row, sample, A(PRIO))) ||
+	    !row_value(sample, A(COUNTERS), counter, &rise) || !rise ||
+	    sample_reader(row->port, sample) !=
+	    clock_reader(row_clock(row, nest, counter)))
+		return 0;
+	return rise;
+}
+
 static bool is_within(const struct window *window, const struct row *sample)
 {
 	double middle = sample_start(sample) / 2e9 + sample_end(sample) / 2e9;

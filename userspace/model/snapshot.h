@@ -71,5 +71,8 @@ static inline uint64_t sample_start(const struct row *sample)
 #define RECENT_SECONDS 5
 #define REWIND_KINDS (BIT(POLLERS) | BIT(STATUS) | BIT(PORTS) | BIT(SAMPLES))
 void snapshot_rewind(struct snapshot *shot, double seconds);
+/* What a sample of the row's port adds to a counter in one of its nests. */
+uint64_t sample_rise(const struct row *sample, const struct row *row,
+		     unsigned int nest, unsigned int counter);
 
 #endif

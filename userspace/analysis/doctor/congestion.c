@@ -68,7 +68,9 @@ const char *ecn_too_eager(const struct rule *rule)
 	if (!speed || !packets || !knows(all, bytes) || !counts_pauses)
 		return "Load and pauses are not both counted here";
 	load = per_second(all, bytes) * 8 / speed;
-	if (marks < HEAVY_MARKING * packets || load >= LOW_LOAD)
+	/* A long record's mean is not the load under which the marks came. */
+	if (marks < HEAVY_MARKING * packets || load >= LOW_LOAD ||
+	    rule->averaged)
 		return NULL;
 	finding = report(rule, if_used(rule, !is_soft(rule) &&
 				       has_one_peer(rule->port)), NO_PRIO);

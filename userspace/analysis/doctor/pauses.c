@@ -3,7 +3,6 @@
 #include "analysis/doctor/rules.h"
 
 #define STORM_SHARE	0.9
-#define WATCH_US	5e6
 /* The most that ACKs come to, for each byte received. */
 #define ACKS		0.1
 
@@ -181,14 +180,14 @@ static void advise_on_pauses(struct finding *finding, bool sent)
 }
 
 /* Over a day, a bad minute is lost in the mean. So find the run of samples that
- * most exceeds the heavy share, and report it if a watch would have.
+ * most exceeds the heavy share, and report it if a watch would have. A fleet
+ * needs the whole of that run, to tell whose pauses came together.
  */
 static struct finding *report_spell(const struct rule *rule,
 				    const struct pauses *one)
 {
-	uint64_t source = one->tally->rise[one->id->us].nest == A(WIRE) ?
-			  ROCETEL_SOURCE_WIRE : ROCETEL_SOURCE_HW;
-	struct spell {
+	unsigned int nest = one->tally->rise[one->id->us].nest;
+	struct run {
 		uint64_t start, end;
 		double us, excess;
 	} worst = {}, run = {};
@@ -197,19 +196,18 @@ static struct finding *report_spell(const struct rule *rule,
 	uint64_t us;
 
 	for_each_row(sample, &rule->port->samples) {
-		if (!row_same(sample, one->tally->row, A(PRIO)) ||
-		    row_uint(sample, A(SOURCE)) != source ||
-		    !row_value(sample, A(COUNTERS), one->id->us, &us))
+		us = sample_rise(sample, one->tally->row, nest, one->id->us);
+		if (!us)
 			continue;
 		if (run.us * 1e3 <=
 		    heavy.share * (sample_start(sample) - run.start))
-			run = (struct spell){ .start = sample_start(sample) };
+			run = (struct run){ .start = sample_start(sample) };
 		run.end = sample_end(sample);
 		run.us += us;
 		run.excess = run.us - heavy.share * (run.end - run.start) / 1e3;
 		worst = run.excess > worst.excess ? run : worst;
 	}
-	if (worst.us < heavy.share * WATCH_US)
+	if (worst.us < heavy.share * WATCH_SECONDS * 1e6)
 		return NULL;
 	finding = report_pauses(rule, one, SEVERITY_WARNING);
 	finding->time = worst.start;
@@ -385,7 +383,8 @@ static bool carries_roce(const struct port *port, int prio)
 /* Only pauses received count: no switch can mark for this host's own queue. */
 const char *pfc_before_ecn(const struct rule *rule)
 {
-	const struct tally *ecn = &rule->port->rdma->all;
+	/* A mark at any time shows that ECN works. */
+	const struct tally *ecn = &rule->whole->rdma->all;
 	struct pauses all[MAX_PAUSES];
 	size_t count = find_pauses(rule->port, false, all);
 	struct finding *finding;

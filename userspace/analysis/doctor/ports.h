@@ -5,6 +5,9 @@
 
 #include "model/snapshot.h"
 
+/* How long doctor watches, unless it is told. */
+#define WATCH_SECONDS 5
+
 /* The rises of a port or a priority, each from its best source. */
 struct tally {
 	const struct row *row;
@@ -33,6 +36,16 @@ struct port {
 /* One for each of the snapshot's ports, and then one with no row. */
 struct port *ports_of(const struct snapshot *shot);
 void ports_free(struct port *ports);
+
+/* spell.c: a port as a watch would have seen it between two times. */
+struct spell {
+	struct port port;
+	uint64_t from, until;
+};
+
+/* Find where in a recorded span a counter rose fastest, if it rose. */
+bool find_spell(struct spell *spell, const struct port *ports,
+		const struct port *port, unsigned int counter);
 
 static inline bool knows(const struct tally *tally, unsigned int counter)
 {

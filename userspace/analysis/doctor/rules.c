@@ -48,7 +48,8 @@ static const struct rule_spec {
 	{ "cnp-ignored", OWN_ROCE, cnp_ignored, LIST(C(RX_CNP_IGNORED)) },
 	{ "cnp-without-ecn", OWN_ROCE, cnp_without_ecn, NULL },
 	{ "slow-receiver", CABLED, slow_receiver, NULL },
-	{ "pfc-before-ecn", CABLED_ROCE, pfc_before_ecn, NULL },
+	{ "pfc-before-ecn", CABLED_ROCE, pfc_before_ecn,
+	  LIST(C(RX_PAUSE_FRAMES), C(RX_LINK_PAUSE_FRAMES)) },
 	{ "paused-by-fabric", CABLED, paused_by_fabric, NULL },
 	{ "ecn-too-eager", OWN_ROCE, ecn_too_eager, LIST(C(RX_CE_PACKETS)) },
 	{ "reordering", COUNTS_ROCE, reordering, LIST(C(RX_LATE_PACKETS)) },
@@ -244,6 +245,38 @@ static void report_stale(struct rule *rule)
 	advise(finding, "Watch for longer. \"rocetel status\" says whether the driver is slow or failing.");
 }
 
+static int worst_of(const struct findings *findings)
+{
+	return findings->count ? (int)findings->all[0]->severity : -1;
+}
+
+/* Over an hour, a bad minute is lost in the mean. So judge the spell in which a
+ * sign was worst too, and let what is found there stand if it is graver.
+ */
+static void judge_spell(struct rule rule, rule_fn *judge, unsigned int sign)
+{
+	struct findings *kept = rule.findings, found = {}, milder;
+	struct spell spell;
+
+	if (!find_spell(&spell, rule.ports, rule.port, sign))
+		return;
+	rule.port = &spell.port;
+	rule.averaged = false;
+	rule.findings = &found;
+	judge(&rule);
+	for_each(finding, found.all, found.count) {
+		finding->time = spell.from;
+		finding->until = spell.until;
+		say(finding, " That was the worst spell.");
+	}
+	milder = found;
+	if (worst_of(&found) > worst_of(kept)) {
+		milder = *kept;
+		*kept = found;
+	}
+	findings_free(&milder);
+}
+
 /* Returns NULL, or why the port cannot be judged. */
 static const char *apply_rule(struct rule rule, const struct rule_spec *spec)
 {
@@ -254,6 +287,8 @@ static const char *apply_rule(struct rule rule, const struct rule_spec *spec)
 	rule.signs = spec->signs;
 	rule.findings = &found;
 	reason = spec->judge(&rule);
+	for (size_t i = 0; rule.averaged && rule.signs && rule.signs[i]; i++)
+		judge_spell(rule, spec->judge, rule.signs[i]);
 	for_each(finding, found.all, found.count) {
 		date_finding(rule.port, finding);
 		findings_insert(all, finding);
@@ -273,7 +308,10 @@ void apply_rules(const struct snapshot *shot, const struct port *ports,
 		.shot = shot,
 		.ports = ports,
 		.port = port,
+		.whole = port,
 		.dev = text_shell(row_str(port->row, A(NETDEV)), dev),
+		.averaged = shot->recorded && shot->time - shot->since >
+			    (WATCH_SECONDS + 1) * SECOND,
 		.findings = findings,
 	};
 	bool unjudged = false;

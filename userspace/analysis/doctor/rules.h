@@ -24,6 +24,9 @@ struct rule {
 	uint64_t storm_ms;
 	const struct port *ports, *port;
 	const char *dev;	/* as a word for the shell */
+	/* The port may be that of a spell, and this is that of the span. */
+	const struct port *whole;
+	bool averaged;		/* the port's rises are of a long record */
 	struct findings *findings;
 };
 

@@ -5,7 +5,6 @@
 #include "format/print.h"
 #include "input/input.h"
 
-#define DEFAULT_SECONDS	5
 #define BRIEF_FINDINGS	3
 
 /* node-problem-detector's exit statuses. */
@@ -104,7 +103,7 @@ static int doctor(struct args *args)
 	struct filter filter = {}, all = { .given = FILTER_HOST };
 	bool brief = false, npd = false;
 	struct snapshot shot = {};
-	struct span span = { .pacing = { DEFAULT_SECONDS, false, qp_is_devx } };
+	struct span span = { .pacing = { WATCH_SECONDS, false, qp_is_devx } };
 	int status;
 
 	for (char **word = args->next; *word; word++)
@@ -120,7 +119,7 @@ static int doctor(struct args *args)
 	}
 	args_end(args);
 	if (!span.watch && !span.last)
-		span.watch = DEFAULT_SECONDS;
+		span.watch = WATCH_SECONDS;
 	input_check(input_open());
 	input_check(input_dump(PORTS, &filter, NULL, NULL));
 	input_span(&shot, BIT(STATUS) | BIT(PORTS) | BIT(PRIORITIES) |
