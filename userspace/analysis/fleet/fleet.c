@@ -233,8 +233,9 @@ static int worst_first(const void *left, const void *right)
 
 static void take_findings(struct findings *to, struct findings *from)
 {
-	for_each(finding, from->all, from->count)
+	for_each(finding, from->all, from->count) {
 		*push(to->all, to->count) = finding;
+	}
 	from->count = 0;
 }
 

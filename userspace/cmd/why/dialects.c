@@ -197,10 +197,10 @@ static const struct dialect {
 	bool continued;		/* the process's next line says more */
 } dialects[] = {
 	{ "Got CQE with error", TEXTS(""), read_completion, true },
-	{ "Got completion ", TEXTS("from peer ", "with error "), read_completion,
-	  false },
+	{ "Got completion ", TEXTS("from peer ", "with error "),
+	  read_completion, false },
 	{ "async ", TEXTS("Got async event", "Got async error event",
-			 "async fatal event"), read_async, false },
+			  "async fatal event"), read_async, false },
 	{ "IB Async", TEXTS("QPN "), read_async, false },
 	{ "ibv_modify_qp", TEXTS("failed"), read_refusal, false },
 	{ "error modifying QP to RT", TEXTS(""), read_refusal, false },
