@@ -13,6 +13,8 @@
 #define MAX_BACKOFF_SHIFT	6
 /* Even in a burst, a device is left alone for most of the time. */
 #define MIN_PERIOD_IN_READS	4
+/* A wait for firmware costs no CPU, but others queue behind it. */
+#define WAIT_DISCOUNT		8
 
 struct workqueue_struct *rocetel_wq;
 
@@ -105,6 +107,20 @@ static enum rocetel_urgency urgency_of(const struct rocetel_poller *poller,
 	return urgency;
 }
 
+static bool will_sample(const struct rocetel_poller *poller, u64 now)
+{
+	return poller->can_sample && !poller->again && !poller->whole_wanted &&
+	       now < poller->trouble_until[ROCETEL_URGENCY_PAUSE] &&
+	       now >= poller->asked_until;
+}
+
+/* Congestion never ends on a busy fabric, so its waits get no discount. */
+static const struct rocetel_mean *burst_cost(struct rocetel_poller *poller,
+					     bool sample, u64 now)
+{
+	return &(urgency_of(poller, now) ? poller->cost : poller->took)[sample];
+}
+
 /* The shortest period that the budget for bursts allows, or U64_MAX. Once half
  * of an allowance has gone, the rest is eked out, so that a long storm is
  * sampled ever less finely and never runs into a wall.
@@ -113,7 +129,7 @@ static u64 shortest_period(struct rocetel_poller *poller, u64 now)
 {
 	u64 regular = min(total_demand_ppb, regular_share_ppb());
 	u64 allowance = (budget_ppb() - regular) * WINDOW_SECONDS, left;
-	u64 cost = poller->stats.cost_ns;
+	u64 cost = burst_cost(poller, will_sample(poller, now), now)->ns;
 
 	if (!is_reading(poller->stats.state))
 		return U64_MAX;
@@ -145,7 +161,7 @@ static u64 next_period(struct rocetel_poller *poller, u64 now)
 	WRITE_ONCE(poller->in_burst, period != U64_MAX);
 
 	period = max3(period, poller->min_period_ns,
-		      poller->stats.cost_ns * MIN_PERIOD_IN_READS);
+		      poller->took[poller->sampling].ns * MIN_PERIOD_IN_READS);
 	allowed = period < interval ? shortest_period(poller, now) : 0;
 	/* Whoever asked for a period is told that it has been eked out. */
 	if (now < poller->asked_until && allowed > period && allowed != U64_MAX)
@@ -163,10 +179,15 @@ static void set_aside(struct rocetel_poller *poller,
 	set_demand(poller, 0);
 }
 
+static u64 wanted_interval_ns(const struct rocetel_poller *poller)
+{
+	return rocetel_param_ns(INTERVAL_MS) << READ_ONCE(poller->resting);
+}
+
 static void update_demand(struct rocetel_poller *poller)
 {
 	set_demand(poller, mul_u64_u64_div_u64(poller->stats.cost_ns, PPB,
-					       rocetel_param_ns(INTERVAL_MS)));
+					       wanted_interval_ns(poller)));
 }
 
 static void fit_to_budget(struct rocetel_poller *poller, u64 share)
@@ -174,7 +195,7 @@ static void fit_to_budget(struct rocetel_poller *poller, u64 share)
 	struct rocetel_poll_stats *stats = &poller->stats;
 
 	stats->state = ROCETEL_POLL_STATE_OK;
-	stats->interval_ns = rocetel_param_ns(INTERVAL_MS);
+	stats->interval_ns = wanted_interval_ns(poller);
 	if (poller->demand_ppb > share) {
 		stats->state = ROCETEL_POLL_STATE_STRETCHED;
 		stats->interval_ns = mul_u64_u64_div_u64(stats->cost_ns, PPB,
@@ -186,10 +207,31 @@ static void fit_to_budget(struct rocetel_poller *poller, u64 share)
 	}
 }
 
+static void take_into_mean(struct rocetel_mean *mean, u64 ns)
+{
+	swap(ns, mean->last_ns);
+	ns = min(mean->last_ns, 2 * ns);
+	mean->ns = mean->ns ? (3 * mean->ns + ns) / 4 : ns;
+}
+
+static void charge(struct rocetel_poller *poller, u64 now)
+{
+	u64 took_ns = now - poller->started_at, asleep_ns = poller->asleep_ns;
+	u64 cost_ns = took_ns - asleep_ns + asleep_ns / WAIT_DISCOUNT;
+
+	rocetel_use(POLL_US, DIV_ROUND_CLOSEST(cost_ns, NSEC_PER_USEC));
+	if (poller->hurried)
+		charge_burst(now, urgency_of(poller, now) ? cost_ns : took_ns);
+	if (poller->longest_call_ns >= SLOW_CALL_NS)
+		return;
+	take_into_mean(&poller->took[poller->sampling], took_ns);
+	take_into_mean(&poller->cost[poller->sampling], cost_ns);
+	poller->stats.cost_ns = poller->cost->ns;
+}
+
 static void account(struct rocetel_poller *poller, int result, u64 now)
 {
 	struct rocetel_poll_stats *stats = &poller->stats;
-	u64 cost_ns = now - poller->started_at;
 	bool held = stats->state == ROCETEL_POLL_STATE_QUARANTINED;
 
 	if (result == ROCETEL_POLL_EXCLUDED) {
@@ -198,10 +240,10 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 		return;
 	}
 
-	rocetel_use(POLL_US, DIV_ROUND_CLOSEST(cost_ns, NSEC_PER_USEC));
-	if (poller->hurried)
-		charge_burst(now, cost_ns);
-	if (!result) {
+	charge(poller, now);
+	if (!result && poller->sampling) {
+		poller->failures = 0;
+	} else if (!result) {
 		stats->reads++;
 		stats->read_at = poller->started_at;
 		stats->error = -poller->part_error;
@@ -221,11 +263,6 @@ static void account(struct rocetel_poller *poller, int result, u64 now)
 			  QUARANTINE_NS);
 		return;
 	}
-	/* One slow read, such as the first, must not put off many more. */
-	swap(cost_ns, poller->last_cost_ns);
-	cost_ns = min(poller->last_cost_ns, 2 * cost_ns);
-	stats->cost_ns = stats->cost_ns ? (3 * stats->cost_ns + cost_ns) / 4 :
-					  cost_ns;
 	update_demand(poller);
 	fit_to_budget(poller, fair_share_ppb());
 }
@@ -278,6 +315,24 @@ static void leave_line(struct rocetel_poller *poller)
 		queue_work(rocetel_wq, &next->work);
 }
 
+static u64 whole_read_due(const struct rocetel_poller *poller)
+{
+	return poller->whole_read_at + poller->stats.interval_ns;
+}
+
+static void choose_kind(struct rocetel_poller *poller, u64 now)
+{
+	/* This one would have been made anyway. */
+	if (poller->can_sample && now >= whole_read_due(poller))
+		poller->hurried = false;
+	poller->sampling = poller->hurried && will_sample(poller, now);
+	poller->again = false;
+	if (poller->sampling)
+		return;
+	poller->whole_wanted = false;
+	poller->whole_read_at = now;
+}
+
 /* Returns false if it is not the poller's turn. The one before will wake it. */
 static bool begin_read(struct rocetel_poller *poller)
 {
@@ -289,8 +344,11 @@ static bool begin_read(struct rocetel_poller *poller)
 		list_add_tail(&poller->in_line, &line);
 	poller->running = !poller->shared || first_in_line(poller) == poller;
 	if (poller->running) {
-		poller->again = false;
+		choose_kind(poller, now);
 		poller->started_at = now;
+		poller->ran_ns = current->se.sum_exec_runtime;
+		poller->sleeps = current->nvcsw;
+		poller->asleep_ns = 0;
 		poller->call_at = now;
 		poller->longest_call_ns = 0;
 		poller->part_error = 0;
@@ -321,7 +379,8 @@ static void schedule_next(struct rocetel_poller *poller, u64 now)
 		poller->hurried = true;
 		period = 0;
 	}
-	arm(poller, poller->started_at + period, period / 64);
+	arm(poller, min(poller->started_at + period, whole_read_due(poller)),
+	    period / 64);
 }
 
 static void poll_work(struct work_struct *work)
@@ -401,11 +460,17 @@ static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 /* After each call of a driver, so that their sum is not taken for a hang. */
 void rocetel_poll_call_done(struct rocetel_poller *poller)
 {
-	u64 now = ktime_get_ns();
+	u64 now = ktime_get_ns(), took = now - poller->started_at;
+	/* The driver's own worker and interrupt take about as much again. */
+	u64 ran = 2 * (current->se.sum_exec_runtime - poller->ran_ns);
 
 	poller->longest_call_ns = max(poller->longest_call_ns,
 				      now - poller->call_at);
 	WRITE_ONCE(poller->call_at, now);
+	/* The thread's account is up to date only if it has slept. */
+	if (poller->waits_alone && current->nvcsw != poller->sleeps)
+		poller->asleep_ns = took - min(took, ran);
+	poller->sleeps = current->nvcsw;
 }
 
 void rocetel_poller_init(struct rocetel_poller *poller, const char *name,
@@ -476,6 +541,20 @@ void rocetel_poller_soon(struct rocetel_poller *poller)
 	spin_lock_irqsave(&budget_lock, flags);
 	poller->again = true;
 	read_now(poller, ktime_get_ns());
+	spin_unlock_irqrestore(&budget_lock, flags);
+}
+
+/* A whole read: at once, unless a burst will soon bring one. */
+void rocetel_poller_catch_up(struct rocetel_poller *poller)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&budget_lock, flags);
+	poller->whole_wanted = true;
+	if (!poller->in_burst) {
+		poller->again = true;
+		read_now(poller, ktime_get_ns());
+	}
 	spin_unlock_irqrestore(&budget_lock, flags);
 }
 
@@ -555,6 +634,16 @@ void rocetel_poller_stats(struct rocetel_poller *poller,
 	else if (stats->error && is_reading(stats->state))
 		stats->state = ROCETEL_POLL_STATE_FAILING;
 	spin_unlock_irqrestore(&budget_lock, flags);
+}
+
+/* Between its reads, as the budget has it, but for any back-off. */
+u64 rocetel_poller_interval_ns(struct rocetel_poller *poller)
+{
+	struct rocetel_poll_stats stats;
+
+	rocetel_poller_stats(poller, &stats);
+	return stats.state == ROCETEL_POLL_STATE_STRETCHED ?
+		stats.interval_ns : rocetel_param_ns(INTERVAL_MS);
 }
 
 /* Whether another reading can be counted on. */

@@ -34,6 +34,12 @@ struct rocetel_poll_stats {
 	u64 read_at;
 };
 
+/* A running mean that one slow read, such as the first, does not upset. */
+struct rocetel_mean {
+	u64 last_ns;
+	u64 ns;
+};
+
 struct rocetel_poller {
 	int (*read)(struct rocetel_poller *poller);
 	const char *name;
@@ -49,6 +55,18 @@ struct rocetel_poller {
 	u64 min_period_ns;
 	unsigned int failures;
 	bool logged;
+	/* Its calls hold no lock that the rest of the host needs. */
+	bool waits_alone;
+	/* While pauses go on, it can read them and nothing else. */
+	bool can_sample;
+	/* And it is doing so. */
+	bool sampling;
+	/* Nothing is happening, so every other read can be left out. */
+	bool resting;
+	/* The thread's account as the read began, and its waits since. */
+	u64 ran_ns;
+	unsigned long sleeps;
+	u64 asleep_ns;
 
 	/* Under the budget's lock. */
 	struct list_head node;
@@ -60,7 +78,9 @@ struct rocetel_poller {
 	/* Since when it has been due and unable to start, or 0. */
 	u64 waiting_since;
 	struct rocetel_poll_stats stats;
-	u64 last_cost_ns;
+	/* The charge to the budget and the time, of whole reads and samples. */
+	struct rocetel_mean cost[2], took[2];
+	u64 whole_read_at;
 	u64 demand_ppb;
 	/* Until when it has trouble of at least each urgency. */
 	u64 trouble_until[ROCETEL_URGENCIES];
@@ -69,6 +89,7 @@ struct rocetel_poller {
 	bool active;
 	bool running;
 	bool again;
+	bool whole_wanted;
 	/* A burst is wanted, and the next read is on account of one. */
 	bool in_burst;
 	bool hurried;
@@ -83,6 +104,7 @@ void rocetel_poller_share(struct rocetel_poller *poller, const void *shared);
 void rocetel_poller_start(struct rocetel_poller *poller);
 void rocetel_poller_stop(struct rocetel_poller *poller);
 void rocetel_poller_soon(struct rocetel_poller *poller);
+void rocetel_poller_catch_up(struct rocetel_poller *poller);
 void rocetel_poller_hurry(struct rocetel_poller *poller,
 			  enum rocetel_urgency urgency);
 void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
@@ -90,6 +112,7 @@ void rocetel_poller_ask(struct rocetel_poller *poller, u32 period_ms,
 bool rocetel_poller_blame(struct rocetel_poller *poller, u64 call_ns);
 void rocetel_poller_stats(struct rocetel_poller *poller,
 			  struct rocetel_poll_stats *stats);
+u64 rocetel_poller_interval_ns(struct rocetel_poller *poller);
 bool rocetel_poller_is_healthy(struct rocetel_poller *poller);
 void rocetel_pollers_reschedule(void);
 bool rocetel_pollers_are_starting(void);

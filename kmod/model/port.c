@@ -244,16 +244,22 @@ static int port_pollers(struct rocetel_port *port,
 
 void rocetel_port_urge(struct rocetel_port *port, enum rocetel_urgency urgency)
 {
+	bool sampled = READ_ONCE(port->poller.can_sample);
 	struct rocetel_poller *pollers[3];
 	int n;
 
 	rcu_read_lock();
-	/* A storm is in the pauses, which the RDMA device does not count. */
+	/* The RDMA device counts no pauses. Where they can be sampled alone,
+	 * one look at it shows whether it has trouble of its own.
+	 */
 	for (n = port_pollers(port, pollers); n--;)
-		if (urgency != ROCETEL_URGENCY_STORM ||
-		    pollers[n] == &port->poller ||
-		    pollers[n] == port->tap_poller)
+		if (pollers[n] == &port->poller ||
+		    pollers[n] == port->tap_poller ||
+		    urgency == ROCETEL_URGENCY_CONGESTION ||
+		    (urgency == ROCETEL_URGENCY_PAUSE && !sampled))
 			rocetel_poller_hurry(pollers[n], urgency);
+		else if (!READ_ONCE(port->poller.in_burst))
+			rocetel_poller_soon(pollers[n]);
 	rcu_read_unlock();
 }
 

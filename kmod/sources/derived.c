@@ -246,8 +246,8 @@ static void look_at_nics(struct rocetel_port *port, struct nics *nics, bool ask)
 			continue;
 		nics->oldest_count = min(nics->oldest_count, at);
 		nics->healthy &= rocetel_poller_is_healthy(&nic->poller);
-		if (ask && !READ_ONCE(nic->poller.in_burst))
-			rocetel_poller_soon(&nic->poller);
+		if (ask)
+			rocetel_poller_catch_up(&nic->poller);
 	}
 	rcu_read_unlock();
 }
@@ -346,12 +346,11 @@ static void take_traffic(struct rocetel_port *port,
 			 const struct rocetel_totals *totals)
 {
 	struct rocetel_attribution *state = port->attribution;
-	u64 now = totals->total.read_at;
+	u64 now = totals[ROCETEL_NO_PRIO].total.read_at;
 	struct evidence evidence;
 	unsigned int prio;
 	struct nics nics;
 
-	add_traffic(state, totals);
 	if (state->waiting_since) {
 		look_at_nics(port, &nics, false);
 		if (nics.oldest_count < state->waiting_since)
@@ -374,9 +373,11 @@ static void take_traffic(struct rocetel_port *port,
 	}
 }
 
-/* Takes in a reading of a netdev: each priority's totals, then the port's. */
+/* Takes in a reading of a netdev: each priority's totals, then the port's. A
+ * sample of some priorities is only kept for the next whole reading.
+ */
 void rocetel_attribute_traffic(struct rocetel_port *nic,
-			       const struct rocetel_totals *totals)
+			       const struct rocetel_totals *totals, bool whole)
 {
 	struct rocetel_attribution *state;
 	struct rocetel_port *port;
@@ -391,8 +392,9 @@ void rocetel_attribute_traffic(struct rocetel_port *nic,
 			counted |= BIT(prio);
 	if (!counted && !nic->attribution->counted_at)
 		return;
-	WRITE_ONCE(nic->attribution->counted_at,
-		   counted ? totals->total.read_at : 0);
+	if (whole)
+		WRITE_ONCE(nic->attribution->counted_at,
+			   counted ? totals[ROCETEL_NO_PRIO].total.read_at : 0);
 
 	port = rocetel_port_get_home(nic);
 	state = port->attribution;
@@ -403,7 +405,9 @@ void rocetel_attribute_traffic(struct rocetel_port *nic,
 		memset(&state->recent, 0, sizeof(state->recent));
 		state->earlier = state->recent;
 	}
-	take_traffic(port, totals);
+	add_traffic(state, totals);
+	if (whole)
+		take_traffic(port, totals);
 	mutex_unlock(&state->lock);
 	rocetel_port_put(port);
 }

@@ -221,6 +221,8 @@ void rocetel_stats_read(struct rocetel_stats *list,
 		check_witnesses(list, raw);
 
 	for (slot = list->slots; slot < end; slot++) {
+		if (raw->skipped & BIT(slot->prio))
+			continue;
 		if (!slot->mapped ||
 		    raw->values[slot->index] == ROCETEL_UNLISTED)
 			slot->unlisted = true;

@@ -20,6 +20,8 @@ struct rocetel_raw {
 	u32 speed_mbps;
 	/* The priorities that have a traffic class to themselves. */
 	u8 own_class;
+	/* Priorities that it leaves out. ROCETEL_NO_PRIO's bit is the port. */
+	u16 skipped;
 	/* The call returns no error, so a failure may show as 0. */
 	bool fails_as_zero;
 };

@@ -1,16 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Read Prometheus text, strictly, and start the server."""
+"""Read Prometheus text, strictly, and start the servers."""
 
 from __future__ import annotations
 
 import re
+import socket
 import subprocess
 
 from .env import ROCETEL
-from .ktap import check
+from .ktap import check, wait_until
 from .process import cmd, spawn
 
 LABEL = re.compile(r'(\w+)="((?:[^"\\]|\\.)*)"')
+EXPORTER_PORT = 9100
 
 
 def _unescape(text: str) -> str:
@@ -65,3 +67,24 @@ def serve(*arguments: object) -> tuple[subprocess.Popen[str], int]:
     found = re.search(r"http://127\.0\.0\.1:(\d+)/metrics", line)
     assert found, line
     return server, int(found[1])
+
+
+def get(port: int, headers: str = "") -> bytes:
+    """The body of a scrape, or nothing if nobody listens."""
+    with socket.socket() as server:
+        if server.connect_ex(("127.0.0.1", port)):
+            return b""
+        server.sendall(f"GET /metrics HTTP/1.0\r\n{headers}\r\n".encode())
+        reply = b"".join(iter(lambda: server.recv(1 << 16), b""))
+    check(reply[9:12] == b"200", reply[:200])
+    return reply.partition(b"\r\n\r\n")[2]
+
+
+def node_exporter() -> tuple[subprocess.Popen[str], int]:
+    """Start it with only the two collectors that rocetel can stand in for."""
+    server = spawn(["prometheus-node-exporter", "--log.level=error",
+                    "--collector.disable-defaults", "--collector.infiniband",
+                    "--collector.ethtool", "--web.disable-exporter-metrics",
+                    f"--web.listen-address=127.0.0.1:{EXPORTER_PORT}"])
+    wait_until(lambda: get(EXPORTER_PORT), "node_exporter")
+    return server, EXPORTER_PORT

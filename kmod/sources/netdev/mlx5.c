@@ -1,470 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads an mlx5 port's registers without RTNL, under ethtool's names. */
-#include <linux/mlx5/port.h>
-
-#include "compat/mlx5.h"
-#include "model/status.h"
-#include "sources/netdev/netdev.h"
-
-/* One firmware command each, but two for each lossless priority's buffer. */
-enum step {
-	STEP_PAUSE,
-	STEP_PRIO,
-	STEP_MAC = STEP_PRIO + ROCETEL_PRIOS,
-	STEP_DISCARDS,
-	STEP_TRAFFIC,
-	STEP_SPEED,
-	STEP_TRUST,
-	STEP_DSCP,
-	STEP_PHY,
-	STEP_BITS,
-	STEP_PCIE,
-	STEP_BUFFERS,
-	NR_STEPS,
-};
-
-#define PRIO_STEPS	GENMASK(STEP_MAC - 1, STEP_PRIO)
-#define PORT_STEPS	GENMASK(STEP_DISCARDS, STEP_PAUSE)
-#define SETTINGS_STEPS	GENMASK(STEP_BUFFERS, STEP_SPEED)
-#define MAX_RETRY_WAIT	64U
-#define PNAT_HOST_PORT	2
-
-/* Bits 0 to 7 stand for PFC on that priority. */
-#define IF_PFC		BIT(0)
-#define IF_LINK_PAUSE	BIT(8)
-#define IF_WATCHDOG	BIT(9)
-
-struct field {
-	const char *name;
-	u16 step;
-	u16 offset;
-	u16 listed_if;
-};
-
-#define PPCNT(group, field) MLX5_BYTE_OFF(ppcnt_reg, \
-	counter_set.eth_##group##_grp_data_layout.field##_high)
-#define OF_PRIO(name, field, when) \
-	{ name, STEP_PRIO, PPCNT(per_prio, field), when }
-#define MAC(name, field) { name, STEP_MAC, PPCNT(802_3_cntrs, field) }
-#define TRAFFIC(name, field) \
-	{ name, STEP_TRAFFIC, MLX5_BYTE_OFF(query_vport_counter_out, field) }
-
-/* As for priority 0. */
-static const struct field prio_fields[] = {
-	OF_PRIO("rx_prio#_bytes", rx_octets, 0),
-	OF_PRIO("tx_prio#_bytes", tx_octets, 0),
-	OF_PRIO("rx_prio#_packets", rx_frames, 0),
-	OF_PRIO("tx_prio#_packets", tx_frames, 0),
-	OF_PRIO("rx_prio#_discards", rx_discards, 0),
-	OF_PRIO("rx_prio#_pause", rx_pause, IF_PFC),
-	OF_PRIO("tx_prio#_pause", tx_pause, IF_PFC),
-	OF_PRIO("rx_prio#_pause_duration", rx_pause_duration, IF_PFC),
-	OF_PRIO("tx_prio#_pause_duration", tx_pause_duration, IF_PFC),
-	OF_PRIO("rx_prio#_pause_transition", rx_pause_transition, IF_PFC),
-};
-
-static const struct field port_fields[] = {
-	OF_PRIO("rx_global_pause_duration", rx_pause_duration, IF_LINK_PAUSE),
-	OF_PRIO("tx_global_pause_duration", tx_pause_duration, IF_LINK_PAUSE),
-	OF_PRIO("tx_pause_storm_warning_events",
-		device_stall_minor_watermark_cnt, IF_WATCHDOG),
-	OF_PRIO("tx_pause_storm_error_events",
-		device_stall_critical_watermark_cnt, IF_WATCHDOG),
-	MAC("rx_packets_phy", a_frames_received_ok),
-	MAC("tx_packets_phy", a_frames_transmitted_ok),
-	MAC("rx_bytes_phy", a_octets_received_ok),
-	MAC("tx_bytes_phy", a_octets_transmitted_ok),
-	MAC("rx_pause_ctrl_phy", a_pause_mac_ctrl_frames_received),
-	MAC("tx_pause_ctrl_phy", a_pause_mac_ctrl_frames_transmitted),
-	{ "rx_discards_phy", STEP_DISCARDS, PPCNT(2863_cntrs, if_in_discards) },
-	TRAFFIC("rx_vport_rdma_unicast_packets", received_ib_unicast.packets),
-	TRAFFIC("rx_vport_rdma_unicast_bytes", received_ib_unicast.octets),
-	TRAFFIC("tx_vport_rdma_unicast_packets",
-		transmitted_ib_unicast.packets),
-	TRAFFIC("tx_vport_rdma_unicast_bytes", transmitted_ib_unicast.octets),
-	TRAFFIC("rx_vport_rdma_multicast_packets",
-		received_ib_multicast.packets),
-	TRAFFIC("rx_vport_rdma_multicast_bytes", received_ib_multicast.octets),
-	TRAFFIC("tx_vport_rdma_multicast_packets",
-		transmitted_ib_multicast.packets),
-	TRAFFIC("tx_vport_rdma_multicast_bytes",
-		transmitted_ib_multicast.octets),
-};
-
-#define NR_FIELDS \
-	(ROCETEL_PRIOS * ARRAY_SIZE(prio_fields) + ARRAY_SIZE(port_fields))
-
-/* Hundreds of Mb/s for each bit of PTYS's two sets of link modes. */
-static const u16 old_speeds[32] = {
-	[0 ... 1] = 10, [2 ... 4] = 100, [5] = 200, [6 ... 7] = 400, [8] = 560,
-	[12 ... 14] = 100, [15 ... 16] = 400, [18] = 500, [20 ... 23] = 1000,
-	[24] = 1, [25] = 10, [26] = 100, [27 ... 29] = 250, [30 ... 31] = 500,
-};
-
-static const u16 new_speeds[32] = {
-	[0] = 1, [1] = 10, [3] = 50, [4] = 100, [5] = 400, [6] = 250,
-	[7 ... 8] = 500, [9 ... 11] = 1000, [12 ... 14] = 2000,
-	[15 ... 17] = 4000, [19 ... 20] = 8000, [23] = 16000,
-};
-
-struct mlx5_regs {
-	struct rocetel_mlx5 nic;
-	/* Steps that have worked, and those that a VF turned out to lack. */
-	unsigned long proven;
-	unsigned long forbidden;
-	/* Steps that failed when last tried, and those that did so twice. */
-	unsigned long failed;
-	unsigned long refused;
-	int refusal;
-	/* Reads of the settings until refused steps are tried again. */
-	unsigned int retry_in;
-	unsigned int retry_wait;
-	unsigned int pause_state;
-	/* As last read. */
-	unsigned long lossless;
-	union {
-		u32 ppcnt[MLX5_ST_SZ_DW(ppcnt_reg)];
-		u32 mpcnt[MLX5_ST_SZ_DW(mpcnt_reg)];
-		u32 traffic[MLX5_ST_SZ_DW(query_vport_counter_out)];
-	} data;
-	struct field fields[NR_FIELDS];
-	u8 names[NR_FIELDS][ETH_GSTRING_LEN];
-	u64 values[NR_FIELDS];
-};
-
-static void list_fields(struct mlx5_regs *port)
-{
-	const unsigned int each = ARRAY_SIZE(prio_fields);
-	unsigned int i, prio;
-	struct field *field;
-
-	for (i = 0; i < NR_FIELDS; i++) {
-		field = &port->fields[i];
-		prio = i / each;
-		if (prio < ROCETEL_PRIOS) {
-			*field = prio_fields[i % each];
-			field->step += prio;
-			field->listed_if <<= prio;
-		} else {
-			*field = port_fields[i - ROCETEL_PRIOS * each];
-		}
-		strscpy(port->names[i], field->name, ETH_GSTRING_LEN);
-		strreplace(port->names[i], '#', '0' + prio);
-	}
-}
-
-/* Under RTNL. Returns state for kvfree(), NULL to leave this netdev to ethtool,
- * or an error: -EAGAIN if it is too early.
+/* Reads an mlx5 port without RTNL, in as few firmware commands as will do. The
+ * MAC counts every frame, so it shows which other counters can have changed.
  */
-struct mlx5_regs *rocetel_mlx5_open(struct net_device *dev)
-{
-	struct rocetel_mlx5 nic;
-	struct mlx5_regs *port;
-	int err;
+#include "model/status.h"
+#include "sources/netdev/mlx5.h"
 
-	err = rocetel_mlx5_find(&nic, dev);
-	if (err)
-		return err == -EOPNOTSUPP ? NULL : ERR_PTR(err);
-	port = rocetel_allocated(kvzalloc(sizeof(*port), GFP_KERNEL));
-	if (!port)
-		return ERR_PTR(-ENOMEM);
-	port->nic = nic;
-	list_fields(port);
-	return port;
-}
-
-/* Quietly, or a refusal would fill the kernel's log. */
-static int access(struct mlx5_regs *port, int size, u16 id)
-{
-	return port->nic.access_reg(port->nic.mdev, &port->data, size,
-				    &port->data, size, id, 0, 0, false);
-}
-
-#define read_register(port, type, id) ({				\
-	struct mlx5_regs *__port = (port);				\
-									\
-	BUILD_BUG_ON(MLX5_ST_SZ_BYTES(type) > sizeof(__port->data));	\
-	MLX5_SET(type, &__port->data, local_port, 1);			\
-	access(__port, MLX5_ST_SZ_BYTES(type), id);			\
-})
-
-#define COUNT64(port, set, field) be64_to_cpup((void *)&(port)->data + \
-	MLX5_BYTE_OFF(ppcnt_reg, counter_set.set.field##_high))
-#define PHY(port, field) COUNT64(port, phys_layer_cntrs, field)
-
-static int read_group(struct mlx5_regs *port, u8 group, u8 prio)
-{
-	MLX5_SET(ppcnt_reg, &port->data, grp, group);
-	MLX5_SET(ppcnt_reg, &port->data, prio_tc, prio);
-	return read_register(port, ppcnt_reg, MLX5_REG_PPCNT);
-}
-
-static int read_pause(struct mlx5_regs *port, struct rocetel_settings *settings,
-		      bool has_dcb)
-{
-	int err = read_register(port, pfcc_reg, MLX5_REG_PFCC);
-	const void *pfcc = &port->data;
-
-	if (err)
-		return err;
-	settings->rx_link_pause = MLX5_GET(pfcc_reg, pfcc, pprx);
-	settings->tx_link_pause = MLX5_GET(pfcc_reg, pfcc, pptx);
-	if (has_dcb)
-		settings->pfc_mask = MLX5_GET(pfcc_reg, pfcc, pfctx);
-
-	port->pause_state = MLX5_GET(pfcc_reg, pfcc, pfctx) |
-			    MLX5_GET(pfcc_reg, pfcc, pfcrx);
-	port->lossless = port->pause_state;
-	if (settings->rx_link_pause || settings->tx_link_pause)
-		port->pause_state |= IF_LINK_PAUSE;
-	if (MLX5_CAP_PCAM_FEATURE(port->nic.mdev, pfcc_mask) &&
-	    MLX5_CAP_DEBUG(port->nic.mdev, stall_detect)) {
-		port->pause_state |= IF_WATCHDOG;
-		settings->watchdog_ms =
-			MLX5_GET(pfcc_reg, pfcc,
-				 device_stall_critical_watermark);
-	}
-	return 0;
-}
-
-static u32 fastest(unsigned long modes, const u16 *speeds)
-{
-	u16 speed = 0;
-	int mode;
-
-	for_each_set_bit(mode, &modes, ARRAY_SIZE(old_speeds))
-		speed = max(speed, speeds[mode]);
-	return 100 * speed;
-}
-
-static int read_speed(struct mlx5_regs *port, struct rocetel_netdev_reading *r)
-{
-	void *ptys = &port->data;
-	int err;
-
-	MLX5_SET(ptys_reg, ptys, proto_mask, MLX5_PTYS_EN);
-	err = read_register(port, ptys_reg, MLX5_REG_PTYS);
-	if (err)
-		return err;
-	r->speed_mbps =
-		fastest(MLX5_GET(ptys_reg, ptys, ext_eth_proto_oper),
-			new_speeds) ?:
-		fastest(MLX5_GET(ptys_reg, ptys, eth_proto_oper), old_speeds) ?:
-		100 * MLX5_GET(ptys_reg, ptys, data_rate_oper);
-	r->max_mbps =
-		fastest(MLX5_GET(ptys_reg, ptys, ext_eth_proto_capability),
-			new_speeds) ?:
-		fastest(MLX5_GET(ptys_reg, ptys, eth_proto_capability),
-			old_speeds);
-	return 0;
-}
-
-/* Only the kind of FEC that is in use counts, so the kinds can be added. */
-static int read_phy(struct mlx5_regs *port, u64 *slow)
-{
-	int err = read_group(port, MLX5_PHYSICAL_LAYER_COUNTERS_GROUP, 0);
-
-	if (err)
-		return err;
-	slow[SLOW_LINK_DOWNS] =
-		MLX5_GET(ppcnt_reg, &port->data,
-			 counter_set.phys_layer_cntrs.link_down_events);
-	slow[SLOW_UNCORRECTABLE] =
-		PHY(port, rs_fec_uncorrectable_blocks) +
-		PHY(port, fc_fec_uncorrectable_blocks_lane0) +
-		PHY(port, fc_fec_uncorrectable_blocks_lane1) +
-		PHY(port, fc_fec_uncorrectable_blocks_lane2) +
-		PHY(port, fc_fec_uncorrectable_blocks_lane3);
-	return 0;
-}
-
-static int read_bits(struct mlx5_regs *port, u64 *slow)
-{
-	int err = read_group(port, MLX5_PHYSICAL_LAYER_STATISTICAL_GROUP, 0);
-
-	if (err)
-		return err;
-	slow[SLOW_SYMBOL_ERRORS] =
-		COUNT64(port, phys_layer_statistical_cntrs, phy_symbol_errors);
-	slow[SLOW_CORRECTED_BITS] =
-		COUNT64(port, phys_layer_statistical_cntrs, phy_corrected_bits);
-	return 0;
-}
-
-static int read_pcie(struct mlx5_regs *port, u64 *slow)
-{
-	void *set = MLX5_ADDR_OF(mpcnt_reg, &port->data, counter_set);
-	int err;
-
-	MLX5_SET(mpcnt_reg, &port->data, grp,
-		 MLX5_PCIE_PERFORMANCE_COUNTERS_GROUP);
-	err = access(port, MLX5_ST_SZ_BYTES(mpcnt_reg), MLX5_REG_MPCNT);
-	if (err)
-		return err;
-	slow[SLOW_READ_STALLS] = MLX5_GET(pcie_perf_cntrs_grp_data_layout, set,
-					  outbound_stalled_reads_events);
-	slow[SLOW_WRITE_STALLS] = MLX5_GET(pcie_perf_cntrs_grp_data_layout, set,
-					   outbound_stalled_writes_events);
-	return 0;
-}
-
-static int read_host_buffer(struct mlx5_regs *port, u8 group, u8 prio)
-{
-	memset(&port->data, 0, sizeof(port->data));
-	MLX5_SET(ppcnt_reg, &port->data, pnat, PNAT_HOST_PORT);
-	MLX5_SET(ppcnt_reg, &port->data, grp, group);
-	MLX5_SET(ppcnt_reg, &port->data, prio_tc, prio);
-	/* Unlike the others, the driver asks for this with no local port. */
-	return access(port, MLX5_ST_SZ_BYTES(ppcnt_reg), MLX5_REG_PPCNT);
-}
-
-/* The sum of ethtool's rx_prio#_buf_discard and rx_prio#_cong_discard. */
-static int read_buffers(struct mlx5_regs *port,
-			struct rocetel_netdev_reading *r)
-{
-	int prio, err;
-	u64 full;
-
-	for_each_set_bit(prio, &port->lossless, ROCETEL_PRIOS) {
-		err = read_host_buffer(port,
-				       MLX5_PER_TRAFFIC_CLASS_COUNTERS_GROUP,
-				       prio);
-		if (err)
-			return err;
-		rocetel_poll_call_done(r->poller);
-		full = COUNT64(port, eth_per_tc_prio_grp_data_layout,
-			       no_buffer_discard_uc);
-		err = read_host_buffer(port,
-				       MLX5_PER_TRAFFIC_CLASS_CONGESTION_GROUP,
-				       prio);
-		if (err)
-			return err;
-		rocetel_poll_call_done(r->poller);
-		r->slow[SLOW_BUFFER_DISCARDS + prio] = full +
-			COUNT64(port, eth_per_tc_congest_prio_grp_data_layout,
-				wred_discard);
-	}
-	return 0;
-}
-
-static int read_trust(struct mlx5_regs *port, struct rocetel_settings *settings)
-{
-	int err = read_register(port, qpts_reg, MLX5_REG_QPTS);
-	u8 trust = MLX5_GET(qpts_reg, &port->data, trust_state);
-
-	if (!err)
-		settings->trust = trust == MLX5_QPTS_TRUST_DSCP ?
-			ROCETEL_TRUST_DSCP : ROCETEL_TRUST_PCP;
-	return err;
-}
-
-/* The kernel lists only the entries that it was given. The NIC maps all 64. */
-static int read_dscp(struct mlx5_regs *port, struct rocetel_settings *settings)
-{
-	int err = read_register(port, qpdpm_reg, MLX5_REG_QPDPM), dscp;
-	void *table = MLX5_ADDR_OF(qpdpm_reg, &port->data, dscp);
-
-	for (dscp = 0; !err && dscp < ROCETEL_DSCPS; dscp++)
-		settings->dscp_prio[dscp] =
-			MLX5_GET16(qpdpm_dscp_reg, table + dscp * sizeof(u16),
-				   prio);
-	return err;
-}
-
-static int read_counters(struct mlx5_regs *port, enum step step,
-			 struct rocetel_netdev_reading *r)
-{
-	const struct field *fields = port->fields;
-	void *data = &port->data;
-	int err, i;
-
-	if (step == STEP_TRAFFIC)
-		err = port->nic.query_traffic(port->nic.mdev, 0, 0, 1, data);
-	else if (step == STEP_MAC)
-		err = read_group(port, MLX5_IEEE_802_3_COUNTERS_GROUP, 0);
-	else if (step == STEP_DISCARDS)
-		err = read_group(port, MLX5_RFC_2863_COUNTERS_GROUP, 0);
-	else
-		err = read_group(port, MLX5_PER_PRIORITY_COUNTERS_GROUP,
-				 step - STEP_PRIO);
-
-	if (!err && step == STEP_MAC && r->want_settings)
-		r->slow[SLOW_CRC_ERRORS] =
-			COUNT64(port, eth_802_3_cntrs_grp_data_layout,
-				a_frame_check_sequence_errors);
-	for (i = 0; !err && i < NR_FIELDS; i++)
-		if (fields[i].step == step)
-			port->values[i] =
-				fields[i].listed_if & ~port->pause_state ?
-				ROCETEL_UNLISTED :
-				be64_to_cpup(data + fields[i].offset);
-	return err;
-}
-
-static int run_step(struct mlx5_regs *port, enum step step,
-		    struct net_device *dev, struct rocetel_netdev_reading *r)
-{
-	memset(&port->data, 0, sizeof(port->data));
-	switch (step) {
-	case STEP_PAUSE:
-		return read_pause(port, &r->settings, dev->dcbnl_ops);
-	case STEP_SPEED:
-		return read_speed(port, r);
-	case STEP_TRUST:
-		return read_trust(port, &r->settings);
-	case STEP_DSCP:
-		return r->settings.trust == ROCETEL_TRUST_DSCP ?
-			read_dscp(port, &r->settings) : 0;
-	case STEP_PHY:
-		return read_phy(port, r->slow);
-	case STEP_BITS:
-		return read_bits(port, r->slow);
-	case STEP_PCIE:
-		return read_pcie(port, r->slow);
-	case STEP_BUFFERS:
-		return read_buffers(port, r);
-	default:
-		return read_counters(port, step, r);
-	}
-}
-
-/* Those that the driver itself would take on this function. */
-static unsigned long steps_of(struct mlx5_core_dev *mdev,
-			      const struct net_device *dev)
-{
-	unsigned long steps = BIT(STEP_TRAFFIC);
-
-	if (!MLX5_CAP_GEN(mdev, pcam_reg) || MLX5_CAP_PCAM_REG(mdev, ppcnt))
-		steps |= PORT_STEPS;
-	if (netif_carrier_ok(dev))
-		steps |= BIT(STEP_SPEED);
-	if (dev->dcbnl_ops && MLX5_CAP_GEN(mdev, qcam_reg) &&
-	    MLX5_CAP_QCAM_REG(mdev, qpts) && MLX5_CAP_QCAM_REG(mdev, qpdpm))
-		steps |= BIT(STEP_TRUST) | BIT(STEP_DSCP);
-	if (!dev->dcbnl_ops || !(steps & PORT_STEPS))
-		return steps;
-
-	steps |= BIT(STEP_PHY);
-	if (MLX5_CAP_PCAM_FEATURE(mdev, ppcnt_statistical_group))
-		steps |= BIT(STEP_BITS);
-	if (MLX5_CAP_MCAM_FEATURE(mdev, pcie_performance_group) &&
-	    MLX5_CAP_MCAM_FEATURE(mdev, pcie_outbound_stalled))
-		steps |= BIT(STEP_PCIE);
-	if (MLX5_CAP_GEN(mdev, sbcam_reg))
-		steps |= BIT(STEP_BUFFERS);
-	return steps;
-}
-
-/* Storms need the time of the pause counters exactly. */
-static enum step timed_step(const struct mlx5_regs *port)
-{
-	return STEP_PRIO + __ffs((u8)port->pause_state ?: 1);
-}
+#define MAX_RETRY_WAIT	64U
+/* Intervals after which every counter is read, whatever the MAC shows. */
+#define ALL_EVERY	30
+/* Counters are read a moment apart, so under load they differ by this part. */
+#define SKEW_PART	64
 
 static bool is_unanswered(int err)
 {
 	return err == -ETIMEDOUT || err == -ECANCELED || err == -EBUSY ||
 	       err == -ENXIO || err == -ENOMEM;
+}
+
+/* Storms need the time of each priority's counters exactly. */
+static void note_time(struct rocetel_netdev_reading *r, enum step step)
+{
+	if (BIT(step) & PRIO_STEPS)
+		r->prio_time[step - STEP_PRIO] = r->poller->call_at;
+	else if (step == STEP_MAC)
+		r->time = r->poller->call_at;
 }
 
 /* Stops at the first failure. A step that firmware refuses twice running is
@@ -478,11 +37,11 @@ static int run_steps(struct mlx5_regs *port, unsigned long steps,
 	int err;
 
 	for_each_set_bit(step, &steps, NR_STEPS) {
-		err = run_step(port, step, dev, r);
+		err = rocetel_mlx5_step(port, step, dev, r);
 		rocetel_poll_call_done(r->poller);
 		if (!err) {
-			if (step == timed_step(port))
-				r->time = r->poller->call_at;
+			note_time(r, step);
+			port->owed &= ~BIT(step);
 			port->proven |= BIT(step);
 			port->failed &= ~BIT(step);
 			port->refused &= ~BIT(step);
@@ -520,37 +79,161 @@ static int retry_refused(struct mlx5_regs *port, struct net_device *dev,
 	return is_unanswered(err) ? err : 0;
 }
 
+/* For what is read every other time. */
+static bool is_due(const struct rocetel_netdev_reading *r, u64 last)
+{
+	return r->time - last >= r->interval_ns * 3 / 2;
+}
+
+/* The MAC's frames that no priority, as last read, accounts for. */
+static u64 stray_frames(const struct mlx5_regs *port)
+{
+	u64 frames = port->frames[STEP_MAC];
+	int step;
+
+	for (step = STEP_PRIO; step < STEP_MAC; step++)
+		frames -= port->frames[step];
+	return frames;
+}
+
+/* Once the MAC and the priorities in use have been read, the others either
+ * cannot have changed, or are owed a read, or keep the time of their last.
+ */
+static void judge_others(struct mlx5_regs *port, unsigned long others,
+			 struct rocetel_netdev_reading *r)
+{
+	u64 stray = abs((s64)(stray_frames(port) - port->census.stray_frames));
+	u64 frames = port->frames[STEP_MAC] - port->census.mac_frames;
+
+	port->census.mac_moved |= !!(port->moved & BIT(STEP_MAC));
+	if (!port->census.mac_moved || (frames && !stray))
+		return;
+	if (stray >= frames / SKEW_PART || is_due(r, port->census.at))
+		port->owed |= others;
+	else
+		r->skipped = (others & ~port->owed) >> STEP_PRIO;
+}
+
+static int read_counters(struct mlx5_regs *port, unsigned long steps,
+			 struct net_device *dev,
+			 struct rocetel_netdev_reading *r)
+{
+	unsigned long first = BIT(STEP_MAC) | BIT(STEP_TRAFFIC) | port->active |
+			      port->lossless << STEP_PRIO;
+	int err;
+
+	if (!(steps & BIT(STEP_MAC)))
+		first |= PRIO_STEPS | BIT(STEP_DISCARDS);
+	err = run_steps(port, steps & first, dev, r);
+	if (err)
+		return err;
+
+	if (port->moved & BIT(STEP_MAC))
+		port->owed |= BIT(STEP_DISCARDS) | BIT(STEP_BUFFERS);
+	/* The link's pauses and the watchdog are kept with priority 0. */
+	if (port->paused || port->pause_state & IF_LINK_PAUSE)
+		port->owed |= BIT(STEP_PRIO);
+	judge_others(port, PRIO_STEPS & ~first, r);
+
+	steps &= port->owed & ~first & (PRIO_STEPS | BIT(STEP_DISCARDS));
+	err = run_steps(port, steps, dev, r);
+	if (!err && !(PRIO_STEPS & ~(first | steps)))
+		port->census = (typeof(port->census)){
+			r->time, port->frames[STEP_MAC], stray_frames(port)
+		};
+	return err;
+}
+
+static int read_pause_state(struct mlx5_regs *port, unsigned long steps,
+			    struct net_device *dev,
+			    struct rocetel_netdev_reading *r)
+{
+	unsigned int before = port->pause_state;
+	int err = 0;
+
+	if (!(steps & BIT(STEP_PAUSE))) {
+		port->pause_state = 0;
+	} else if (r->want_settings || port->owed & BIT(STEP_PAUSE) ||
+		   is_due(r, port->pause_state_at)) {
+		port->pause_state_at = r->time;
+		err = run_steps(port, BIT(STEP_PAUSE), dev, r);
+	}
+	if (port->pause_state != before)
+		port->owed |= PRIO_STEPS | BIT(STEP_BUFFERS);
+	return err;
+}
+
+static int renew_settings(struct mlx5_regs *port, unsigned long steps,
+			  struct net_device *dev,
+			  struct rocetel_netdev_reading *r)
+{
+	rocetel_reading_forget(r, dev);
+	/* The driver's op only returns a field, so needs no RTNL. */
+	rocetel_read_dcbx(dev, &r->settings);
+	if (dev->dcbnl_ops && !(steps & BIT(STEP_TRUST)))
+		r->settings.trust = ROCETEL_TRUST_PCP;
+	return retry_refused(port, dev, r);
+}
+
+static int read_whole(struct mlx5_regs *port, struct net_device *dev,
+		      struct rocetel_netdev_reading *r)
+{
+	unsigned long steps = rocetel_mlx5_steps(port->nic.mdev, dev);
+	int err, i;
+
+	steps &= ~port->forbidden;
+	port->refused &= steps;
+	err = r->want_settings ? renew_settings(port, steps, dev, r) : 0;
+	if (err)
+		return err;
+	steps &= ~port->refused;
+	if (!r->want_settings)
+		steps &= ~SETTINGS_STEPS;
+	if (port->refused)
+		r->poller->part_error = port->refusal;
+	if (!steps)
+		return port->refusal;
+	for (i = 0; i < NR_FIELDS; i++)
+		if (!(steps & BIT(port->fields[i].step)))
+			port->values[i] = ROCETEL_UNREADABLE;
+
+	if (!port->all_owed_at ||
+	    r->time - port->all_owed_at >= ALL_EVERY * r->interval_ns) {
+		port->all_owed_at = r->time;
+		port->owed = ULONG_MAX;
+	}
+	err = read_pause_state(port, steps, dev, r) ?:
+	      read_counters(port, steps, dev, r);
+	if (err)
+		return err;
+
+	port->active = port->moved & PRIO_STEPS;
+	port->sampled = (port->paused ?: port->sampled) & port->lossless &
+			steps >> STEP_PRIO;
+	WRITE_ONCE(r->poller->can_sample, port->sampled);
+	port->moved = 0;
+	port->paused = 0;
+	steps &= port->owed | ~BIT(STEP_BUFFERS);
+	return run_steps(port, steps & SETTINGS_STEPS, dev, r);
+}
+
 static int read_port(struct mlx5_regs *port, struct net_device *dev,
 		     struct rocetel_netdev_reading *r)
 {
-	unsigned long steps = steps_of(port->nic.mdev, dev) & ~port->forbidden;
+	bool sample = r->poller->sampling;
 	int err;
 
-	memset64(port->values, ROCETEL_UNREADABLE, NR_FIELDS);
-	port->pause_state = 0;
-	port->refused &= steps;
-	if (r->want_settings) {
-		rocetel_reading_forget(r, dev);
-		/* The driver's op only returns a field, so needs no RTNL. */
-		rocetel_read_dcbx(dev, &r->settings);
-		if (dev->dcbnl_ops && !(steps & BIT(STEP_TRUST)))
-			r->settings.trust = ROCETEL_TRUST_PCP;
-		err = retry_refused(port, dev, r);
-		if (err)
-			return err;
-	} else {
-		steps &= ~SETTINGS_STEPS;
-	}
-
 	r->time = ktime_get_ns();
+	memset(r->prio_time, 0, sizeof(r->prio_time));
 	r->names = port->names;
 	r->values = port->values;
 	r->count = NR_FIELDS;
-	r->has_settings = true;
-	steps &= ~port->refused;
-	err = steps ? run_steps(port, steps, dev, r) : port->refusal;
-	if (port->refused)
-		r->poller->part_error = port->refusal;
+	r->has_settings = !sample;
+	r->skipped = sample ? ~port->sampled : 0;
+	err = sample ? run_steps(port, port->sampled << STEP_PRIO, dev, r) :
+		       read_whole(port, dev, r);
+	if (err)
+		port->all_owed_at = 0;
 	return err;
 }
 

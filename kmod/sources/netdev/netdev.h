@@ -31,6 +31,8 @@ struct rocetel_netdev_reading {
 	bool want_pause_counts;
 	const struct rocetel_eth_vendor *vendor;
 	struct rocetel_poller *poller;
+	/* What is not read each time is read after so many of these. */
+	u64 interval_ns;
 
 	struct ethtool_drvinfo driver;
 	/* These five stay as they were when last read. */
@@ -46,8 +48,11 @@ struct rocetel_netdev_reading {
 	u64 dscps_given;
 	u64 pfc_counts[ROCETEL_DIRECTIONS * ROCETEL_PRIOS];
 	u64 pause_counts[PAUSE_STORMS + 1];
-	/* When @values were read. */
+	/* When @values were read, and each priority's if that differs. */
 	u64 time;
+	u64 prio_time[ROCETEL_PRIOS];
+	/* As in struct rocetel_raw. */
+	u16 skipped;
 	unsigned int count;
 	u8 (*names)[ETH_GSTRING_LEN];
 	u64 *values;
@@ -63,7 +68,7 @@ static inline void rocetel_reading_forget(struct rocetel_netdev_reading *r,
 	r->settings.mtu = READ_ONCE(dev->mtu);
 	r->speed_mbps = 0;
 	r->own_class = 0;
-	memset64(r->slow, ROCETEL_UNREADABLE, NR_SLOW);
+	memset64(r->slow, ROCETEL_UNREADABLE, SLOW_BUFFER_DISCARDS);
 }
 
 void rocetel_read_dcbx(struct net_device *dev,

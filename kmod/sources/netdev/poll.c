@@ -31,7 +31,7 @@ struct rocetel_eth {
 	/* A VF may list the physical port's counters and never fill them. */
 	bool sees_mac;
 	u64 settings_at;
-	u64 sampled_at;
+	u64 watched_at[ROCETEL_PRIOS + 1];
 	struct rocetel_totals totals[ROCETEL_PRIOS + 1];
 };
 
@@ -197,6 +197,7 @@ static int open_netdev(struct rocetel_port *port, struct net_device *dev)
 	port->poller.min_period_ns = vendor->refresh_ms * NSEC_PER_MSEC / 10;
 	port->eth = eth;
 	if (direct) {
+		port->poller.waits_alone = true;
 		rocetel_poller_share(&port->poller,
 				     rocetel_card_of(dev->dev.parent));
 		return -EAGAIN;
@@ -256,7 +257,6 @@ static bool has_xdp(const struct net_device *dev)
 
 static int read_device(struct rocetel_port *port, struct net_device *dev)
 {
-	u64 due = SETTINGS_EVERY * rocetel_param_ns(INTERVAL_MS);
 	struct rocetel_netdev_reading *r;
 	struct rocetel_eth *eth;
 	int err;
@@ -269,8 +269,14 @@ static int read_device(struct rocetel_port *port, struct net_device *dev)
 
 	eth = port->eth;
 	r = &eth->reading;
-	r->want_settings = atomic_dec_if_positive(&port->settings_stale) >= 0 ||
-			   port->poller.started_at - eth->settings_at >= due;
+	/* Else a stretch would make each read dearer, and so feed itself. */
+	r->interval_ns = eth->direct ?
+		rocetel_poller_interval_ns(&port->poller) :
+		rocetel_param_ns(INTERVAL_MS);
+	r->want_settings = !port->poller.sampling &&
+		(atomic_dec_if_positive(&port->settings_stale) >= 0 ||
+		 port->poller.started_at - eth->settings_at >=
+		 SETTINGS_EVERY * r->interval_ns);
 	WRITE_ONCE(port->config.xdp, has_xdp(dev));
 
 	err = eth->direct ? rocetel_mlx5_read(eth->direct, dev, r) :
@@ -345,6 +351,11 @@ static void hide_unproven_mac(struct rocetel_eth *eth)
 	}
 }
 
+static bool was_read(const struct rocetel_eth *eth, unsigned int row)
+{
+	return !(eth->reading.skipped & BIT(row));
+}
+
 static void measure(struct rocetel_port *port)
 {
 	struct rocetel_eth *eth = port->eth;
@@ -355,14 +366,21 @@ static void measure(struct rocetel_port *port)
 		.time = r->time,
 		.speed_mbps = port->highest_mbps,
 		.own_class = r->own_class,
+		.skipped = r->skipped,
 		.fails_as_zero = !eth->direct,
 	};
 	bool first = !totals->total.read_at;
 	bool any = false;
 	int i;
 
-	for (i = 0; i <= ROCETEL_NO_PRIO; i++)
-		rocetel_totals_begin(&totals[i], r->time);
+	for (i = 0; i < ROCETEL_PRIOS; i++)
+		if (was_read(eth, i))
+			rocetel_totals_begin(&totals[i],
+					     r->prio_time[i] ?: r->time);
+		else
+			rocetel_counters_reset(&totals[i].delta, 0);
+	/* Even in a sample, this row sums the pauses of the others. */
+	rocetel_totals_begin(&totals[ROCETEL_NO_PRIO], r->time);
 	rocetel_stats_read(eth->stats, &raw, totals);
 	eth->stats_have_link_pause =
 		rocetel_knows_either(&totals[ROCETEL_NO_PRIO].total,
@@ -410,7 +428,8 @@ static void publish_counters(struct rocetel_port *port)
 
 	spin_lock_irq(&port->lock);
 	for (i = 0; i <= ROCETEL_NO_PRIO; i++)
-		port->hw[i] = totals[i].total;
+		if (was_read(port->eth, i))
+			port->hw[i] = totals[i].total;
 	if (port->eth->reading.want_settings)
 		port->slow_read_at = port->eth->reading.time;
 	spin_unlock_irq(&port->lock);
@@ -501,19 +520,22 @@ static void watch(struct rocetel_port *port)
 	struct rocetel_reading reading = {
 		ROCETEL_READER_NETDEV, ROCETEL_SOURCE_HW
 	};
-	u64 span = eth->reading.time - eth->sampled_at;
+	u64 span = eth->reading.time - eth->watched_at[ROCETEL_NO_PRIO];
 
 	/* Counters that the NIC has not refreshed do not show a quiet spell. */
 	if (span < refresh + refresh / 2 && !any_increment(eth))
 		return;
-	eth->sampled_at = eth->reading.time;
-	rocetel_attribute_traffic(port, eth->totals);
+	rocetel_attribute_traffic(port, eth->totals, !port->poller.sampling);
 
-	reading.span_ns = max(span, refresh);
 	reading.pauses = eth->vendor->flags & ETH_COUNTS_PAUSE_START ?
 		ROCETEL_COUNTS_PAUSE_STARTS : ROCETEL_COUNTS_PAUSE_ENDS;
 	for (; reading.prio <= ROCETEL_NO_PRIO; reading.prio++) {
+		if (!was_read(eth, reading.prio))
+			continue;
 		reading.delta = &eth->totals[reading.prio].delta;
+		span = reading.delta->read_at - eth->watched_at[reading.prio];
+		eth->watched_at[reading.prio] = reading.delta->read_at;
+		reading.span_ns = max(span, refresh);
 		rocetel_watcher.reading(port, &reading);
 		bitmap_andnot(rest->known, rest->known, reading.delta->known,
 			      ROCETEL_NR_COUNTERS);
@@ -530,7 +552,9 @@ static void digest(struct rocetel_port *port)
 			inherit_dscp_table(port);
 		publish_settings(port);
 	}
-	if (eth->reading.count || eth->reading.want_stats)
+	/* The names of registers never change. */
+	if (eth->direct ? !eth->mapped :
+	    eth->reading.count || eth->reading.want_stats)
 		map_names(port);
 	measure(port);
 	if (had_counters || port->has_counters) {

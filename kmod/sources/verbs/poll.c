@@ -5,6 +5,7 @@
 #include "sources/verbs/sets.h"
 
 #define MAX_VALUES	256
+#define STILL_TO_REST	5
 
 /* A list of a driver's counters. @stats is set if we read it directly. */
 struct list {
@@ -22,6 +23,9 @@ struct rocetel_rdma {
 	struct rocetel_counters raw;
 	struct rocetel_unmapped unmapped;
 	u64 read_at;
+	/* The netdev's count of RoCE, and readings since anything moved. */
+	u64 traffic;
+	unsigned int still;
 };
 
 static void note_stat(struct rocetel_rdma *rdma, struct list *list,
@@ -87,6 +91,7 @@ static int rdma_open(struct rocetel_link *link)
 		rdma_free(rdma);
 	else
 		link->rdma = rdma;
+	link->poller.waits_alone = direct;
 	return err;
 }
 
@@ -216,6 +221,26 @@ static void publish_totals(struct rocetel_port *port, struct rocetel_link *link)
 	spin_unlock_irq(&port->lock);
 }
 
+/* Little but traffic moves these counters, and some netdevs count that. */
+static bool may_rest(struct rocetel_port *port, struct rocetel_rdma *rdma)
+{
+	const struct rocetel_counters *nic = &port->hw[ROCETEL_NO_PRIO];
+	u64 before = rdma->traffic;
+	bool counted;
+
+	spin_lock_irq(&port->lock);
+	counted = rocetel_knows_any(nic, ROCE_TRAFFIC);
+	rdma->traffic = rocetel_counters_sum(nic, ROCE_TRAFFIC);
+	spin_unlock_irq(&port->lock);
+
+	if (!counted || rdma->traffic != before ||
+	    rocetel_counters_sum(&rdma->totals.delta, ANY_COUNTER))
+		rdma->still = 0;
+	else if (rdma->still < STILL_TO_REST)
+		rdma->still++;
+	return rdma->still == STILL_TO_REST;
+}
+
 static void digest(struct rocetel_link *link)
 {
 	struct rocetel_rdma *rdma = link->rdma;
@@ -245,6 +270,7 @@ static void digest(struct rocetel_link *link)
 
 	if (port)
 		publish_totals(port, link);
+	WRITE_ONCE(link->poller.resting, port && may_rest(port, rdma));
 	/* Soft-RoCE needs no guesswork, as the tap sees its priorities. */
 	if (port && !rocetel_link_is_soft(link))
 		rocetel_attribute(port, reading.delta, reading.span_ns,

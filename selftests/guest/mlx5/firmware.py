@@ -65,9 +65,13 @@ def test_each_command_fails_once():
         load()
         want = agrees(nic)
         nic.fault(command, error=errno.EIO, times=1)
+        # Some are sent only once a frame has come.
+        nic.raw("add", {"ieee.a_frames_received_ok": 1})
         wait_until(lambda: rocetel("status")["losses"]["poll_errors"],
                    f"{command} to fail")
-        check(shown(nic).items() <= want.items(), f"figures after {command}")
+        got = shown(nic)
+        got.pop((None, "rx_eth_packets"))
+        check(got.items() <= want.items(), f"figures after {command}")
         nic.add(rx_pause_us=1, rx_ce_packets=1)
         agrees(nic)
         eq(rocetel("status")["losses"]["counter_resets"], 0, "resets")
@@ -113,13 +117,13 @@ def test_readers_and_excluded_devices_cost_nothing():
 
 def test_every_command_is_slow():
     nic = Mlx5()
-    nic.command_delay(2000)
+    nic.command_delay(30000)
     nic.add(rx_pause_us=70)
     load()
     counters(lambda: prio(nic), rx_pause_us=70)
-    # Twelve commands of 2 ms, in three quarters of 1% of the time.
+    # An eighth of three commands of 30 ms, in 0.75% of the time.
     wait_until(lambda: state_is(nic, "netdev", "stretched")["interval_ms"]
-               >= 3200, "a longer interval")
+               >= 1500, "a longer interval")
 
 
 def test_slow_command():

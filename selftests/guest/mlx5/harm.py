@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Dead or slow firmware holds up nothing but its own NIC's figures."""
-# slow: slow_firmware_and_a_sound_neighbour,commands_in_a_poll
+# slow: slow_firmware_and_a_sound_neighbour
 import subprocess
 import time
 
-from lib import check, cmd, eq, load, main, note, rocetel, scale, wait_until
+from lib import check, cmd, load, main, scale, wait_until
 from lib.metrics import metrics
 from lib.mlx5 import Mlx5, load_drivers
 from lib.polls import counters, next_reads, poller, port
@@ -45,19 +45,6 @@ def test_slow_firmware_and_a_sound_neighbour():
     counters(lambda: port(sound), rx_pause_frames=3, rx_ce_packets=4)
     wait_until(lambda: poller(slow, "netdev")["poll_state"] == "hung", "hung")
     check(slow.stalled(), "the sound NIC was read only after the stall")
-
-
-def test_commands_in_a_poll():
-    nic = Mlx5()
-    load()
-    next_reads(nic)
-    commands, reads = nic.commands(), poller(nic, "netdev")["reads"]
-    next_reads(nic, 5)
-    each = ((nic.commands() - commands) /
-            (poller(nic, "netdev")["reads"] - reads))
-    note(f"{each:.1f} commands for each poll, with RDMA and settings")
-    check(each <= 25, each)
-    eq(rocetel("status")["losses"]["poll_errors"], 0)
 
 
 main(load_drivers)

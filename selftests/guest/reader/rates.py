@@ -51,7 +51,7 @@ def test_a_stretched_poller_gives_true_rates():
     nic, qpn = start(rx_ce_packets=1000)
     cmd(f"rdma statistic qp bind link {nic.link} lqpn {qpn}")
     nic.rate(qp=qpn, rx_out_of_buffer=1000)
-    nic.command_delay(5000)
+    nic.command_delay(30000)
     wait_until(lambda: rdma_poller()["interval_ms"] > 2000, "a stretch")
     next_readings()
     for words, counter in (("port", "rx_ce_packets"),
@@ -71,7 +71,7 @@ def test_a_stretched_poller_raises_events():
     """Spread over so long a reading, neither burst reaches its threshold."""
     nic, _ = start()
     monitor = Monitor()
-    nic.command_delay(10000)
+    nic.command_delay(70000)
     wait_until(lambda: rdma_poller()["interval_ms"] > 5000, "a stretch",
                timeout=90)
     nic.add(rx_seq_naks=3, rx_cnp_packets=4000)
