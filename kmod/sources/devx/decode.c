@@ -58,13 +58,15 @@ struct box {
 };
 
 /* No field spans two words. One that lies past the end reads as 0. */
-static __u32 get(struct box box, int field)
+static inline __u32 get(struct box box, int field)
 {
-	int bit = field >> 8, width = field & 0xff, at = bit / 32 * 4, i;
-	__u32 word = 0;
+	int bit = field >> 8, width = field & 0xff, at = bit / 32 * 4;
+	__u32 word;
 
-	for (i = 0; at + 4 <= box.len && i < 4; i++)
-		word = word << 8 | box.data[at + i];
+	if (at + 4 > box.len)
+		return 0;
+	word = (__u32)box.data[at] << 24 | box.data[at + 1] << 16 |
+	       box.data[at + 2] << 8 | box.data[at + 3];
 	return word >> (32 - width - bit % 32) & ((1U << width) - 1);
 }
 
@@ -119,7 +121,7 @@ static void take_modify(struct rocetel_devx_command *command, struct box in,
 	command->dscp = get(in, DSCP);
 	command->sport = get(in, UDP_SPORT);
 	command->eth_prio = get(in, ETH_PRIO);
-	for (i = 0; i < 16; i++)
+	for (i = 0; command->has & DEVX_HAS_PATH && i < 16; i++)
 		command->dst[i] = get(in, PEER_BYTE(i));
 }
 
