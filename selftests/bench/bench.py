@@ -10,12 +10,14 @@ from collections.abc import Callable
 
 import kernel_rows
 import packet_rows
+import polling_rows
 import reader_rows
 from lib import main
 
 ROWS = [reader_rows.list_soft, reader_rows.list_nic, reader_rows.scale,
         reader_rows.scrape, packet_rows.tap,
         packet_rows.throughput, kernel_rows.churn, kernel_rows.firmware,
+        polling_rows.calls, polling_rows.storm, kernel_rows.churn_nic,
         kernel_rows.idle, kernel_rows.memory]
 
 

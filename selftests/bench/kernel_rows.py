@@ -4,6 +4,7 @@
 import os
 import signal
 import time
+from functools import partial
 
 from lib import cmd, defer, load, read, unload, write
 from lib.fabric import Pair
@@ -11,8 +12,8 @@ from lib.mlx5 import Mlx5
 from lib.module import kernel_bytes
 from lib.qps import Owner
 from lib.simnic import SimNic
-from measure import (eight_nics, fill, fill_simulated, in_turns, judge, show,
-                     timed, wait_for_exposure, wait_for_readings,
+from measure import (DELAYS_US, eight_nics, fill, fill_simulated, in_turns,
+                     judge, show, timed, wait_for_exposure, wait_for_readings,
                      with_and_without)
 
 # Three seconds, at 100 instructions a loop and 2 ns an instruction.
@@ -32,18 +33,39 @@ def churn() -> None:
                      lambda: cycle(8200))
 
 
+def churn_nic() -> None:
+    """Create, connect and destroy mlx5 QPs"""
+    nic = Mlx5()
+    job = nic.job()
+    nic.qps(job=job)
+
+    def cycle(count: int) -> float:
+        return timed(lambda: job.churn(count, nic.peer))
+
+    for us in DELAYS_US:
+        nic.command_delay(us)
+        count = 300000 // (us + 100)
+        with_and_without(f"{count} QPs at {us} us", partial(cycle, count), 3,
+                         partial(cycle, count // 10))
+
+
 def firmware() -> None:
     """Firmware commands of mlx5, which pass the probes for DEVX"""
-    counters = f"/sys/class/infiniband/{Mlx5().ibdev}/ports/1/hw_counters"
-    # Without this cache, each read is a command.
+    nic = Mlx5()
+    counters = f"/sys/class/infiniband/{nic.ibdev}/ports/1/hw_counters"
+    # Without this cache, each read is three commands.
     write(f"{counters}/lifespan", 0)
+    file = os.open(f"{counters}/out_of_buffer", os.O_RDONLY)
+    defer(os.close, file)
 
-    def ask(count: int) -> None:
-        for _ in range(count):
-            read(f"{counters}/out_of_buffer")
+    def ask(count: int) -> float:
+        return timed(lambda: [os.pread(file, 32, 0) for _ in range(count)])
 
-    with_and_without("500 reads", lambda: timed(lambda: ask(500)), 1,
-                     lambda: ask(20))
+    for us in DELAYS_US:
+        nic.command_delay(us)
+        count = 200000 // (us + 100)
+        with_and_without(f"{count} reads at {us} us", partial(ask, count), 1,
+                         partial(ask, count // 10))
 
 
 def idle() -> None:

@@ -11,6 +11,8 @@ from lib.mlx5 import Mlx5
 from lib.simnic import SimNic
 
 TURNS = int(os.environ.get("ROCETEL_TURNS", 3))
+# What the firmware model adds to each command.
+DELAYS_US = 0, 100, 1000
 
 
 class Figure:

@@ -90,9 +90,12 @@ static void run_slot(struct nic *nic, int number)
 		changes = nic->fault_changes;
 		nic->stalled = true;
 		mutex_unlock(&nic->lock);
+		/* The usual slack would add half to a delay of 100 us. */
+		current->timer_slack_ns = 1;
 		wait_event_hrtimeout(nic->mended,
 				     READ_ONCE(nic->fault_changes) != changes,
 				     (u64)delay_us * NSEC_PER_USEC);
+		current->timer_slack_ns = current->default_timer_slack_ns;
 		mutex_lock(&nic->lock);
 		nic->stalled = false;
 	}
