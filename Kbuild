@@ -28,7 +28,11 @@ ifeq ($(wildcard $(rdma-symvers)),)
 $(error OFED_DIR=$(OFED_DIR) has no Module.symvers: name the ofa_kernel folder)
 endif
 KBUILD_EXTRA_SYMBOLS += $(rdma-symvers)
-LINUXINCLUDE := -I$(OFED_DIR)/include -I$(OFED_DIR)/include/uapi \
+# OFED builds itself with some of the kernel's options turned off, and its
+# layouts depend on them. The first two flags turn off the same.
+LINUXINCLUDE := -D__OFED_BUILD__ \
+		-include $(objtree)/include/generated/autoconf.h \
+		-I$(OFED_DIR)/include -I$(OFED_DIR)/include/uapi \
 		$(LINUXINCLUDE) \
 		$(addprefix -include ,$(wildcard \
 			$(OFED_DIR)/include/linux/compat-2.6.h))
@@ -38,21 +42,25 @@ endif
 obj-m += $(if $(wildcard $(src)/kmod/compat/rocetel_mlx5.c),rocetel_mlx5.o)
 rocetel_mlx5-y := kmod/compat/rocetel_mlx5.o
 
-# Define HAVE_ for each section of features.h that compiles, and for each of
-# these functions that the RDMA stack exports.
+# Define ROCETEL_HAS_ for each section of features.h that compiles, and for each
+# of these functions that the RDMA stack exports. OFED has taken HAVE_. The
+# first probe asks nothing, lest a broken compiler be taken for an old kernel.
 rdma-exports := rdma_restrack_begin_del ib_create_qp_user mlx5_cmd_do
+probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
+	$(KBUILD_CFLAGS) -DKBUILD_MODNAME='"rocetel"' -w -fsyntax-only -x c $<
 quiet_cmd_features = PROBE   $@
       cmd_features = \
+	$(probe); \
+	if ! $(probe) -DMINIMUM 2>/dev/null; \
+	then echo "rocetel needs Linux 5.10 or later" >&2; exit 1; fi; \
 	for f in $$(sed -n 's/.*defined(PROBE_\(.*\))/\1/p' $<); do \
-		if $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
-			$(KBUILD_CFLAGS) -DKBUILD_MODNAME='"rocetel"' \
-			-DPROBE_$$f -fsyntax-only -x c $< 2>/dev/null; \
-		then echo "$(pound)define HAVE_$$f"; fi; \
+		if $(probe) -DPROBE_$$f 2>/dev/null; \
+		then echo "$(pound)define ROCETEL_HAS_$$f"; fi; \
 	done >$@; \
 	for f in $(rdma-exports); do \
 		if grep -qw $$f $(rdma-symvers); \
-		then echo "$(pound)define HAVE_$$(echo $$f | tr a-z A-Z)"; fi; \
-	done >>$@
+		then echo "$(pound)define ROCETEL_HAS_$$f"; fi; \
+	done | sed 's/_HAS_.*/\U&/' >>$@
 
 $(obj)/rocetel_features.h: $(src)/kmod/compat/features.h FORCE
 	$(call if_changed,features)

@@ -13,9 +13,6 @@
 
 #include "rocetel_features.h"
 
-#ifndef HAVE_MINIMUM
-#error "rocetel needs Linux 5.10 or later"
-#endif
 #ifndef CONFIG_64BIT
 #error "rocetel reads 64-bit counters without locks, so needs a 64-bit kernel"
 #endif
@@ -26,7 +23,7 @@
 /* ethtool can hold the instance lock for minutes without RTNL, as when it
  * flashes firmware. To wait for it would be to hold RTNL for as long.
  */
-#ifdef HAVE_NETDEV_OPS_LOCK
+#ifdef ROCETEL_HAS_NETDEV_OPS_LOCK
 #include <net/netdev_lock.h>
 
 static inline bool rocetel_netdev_trylock_ops(struct net_device *dev)
@@ -64,18 +61,18 @@ u32 rocetel_link_mode_mbps(unsigned int mode);
 #define __uninitialized
 #endif
 
-#ifndef HAVE_NLA_UINT
+#ifndef ROCETEL_HAS_NLA_UINT
 #define NLA_UINT NLA_BINARY
 #endif
 
-#ifndef HAVE_NLA_STRSCPY
+#ifndef ROCETEL_HAS_NLA_STRSCPY
 #define nla_strscpy nla_strlcpy
 #endif
 
 /* Unlike a namespace's number, it is not given to a later one. */
 static inline u64 rocetel_net_cookie(const struct net *net)
 {
-#ifdef HAVE_NET_COOKIE
+#ifdef ROCETEL_HAS_NET_COOKIE
 	return net->net_cookie;
 #else
 	return (u64)net->hash_mix << 32 | net->ns.inum;
@@ -84,7 +81,7 @@ static inline u64 rocetel_net_cookie(const struct net *net)
 
 static inline struct nlattr **rocetel_dump_attrs(struct netlink_callback *cb)
 {
-#ifdef HAVE_GENL_INFO_DUMP
+#ifdef ROCETEL_HAS_GENL_INFO_DUMP
 	return genl_info_dump(cb)->attrs;
 #else
 	return genl_dumpit_info(cb)->attrs;
@@ -95,7 +92,7 @@ static inline struct nlattr **rocetel_dump_attrs(struct netlink_callback *cb)
 #define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
-#ifndef HAVE_HRTIMER_SETUP
+#ifndef ROCETEL_HAS_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*fn)(struct hrtimer *),
 				 clockid_t clock, enum hrtimer_mode mode)
@@ -106,7 +103,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* Whether a tracker reference holds off the driver's destroy_qp. */
-#ifdef HAVE_RDMA_RESTRACK_BEGIN_DEL
+#ifdef ROCETEL_HAS_RDMA_RESTRACK_BEGIN_DEL
 #define ROCETEL_QUERY_IS_SAFE true
 #else
 #define ROCETEL_QUERY_IS_SAFE false
@@ -193,20 +190,20 @@ static inline const struct device *rocetel_card_of(struct device *function)
 #define ROCETEL_DRIVER_IONIC	21
 
 static const char *const rocetel_kernel_lacks[] __maybe_unused = {
-#ifndef HAVE_MLX5_CMD_DO
+#ifndef ROCETEL_HAS_MLX5_CMD_DO
 	"devx",
 #endif
-#ifndef HAVE_MLX5_REGISTERS
+#ifndef ROCETEL_HAS_MLX5_REGISTERS
 	"mlx5-registers",
 #endif
-#ifndef HAVE_ETH_STATS
+#ifndef ROCETEL_HAS_ETH_STATS
 	"link-statistics",
 #endif
 	NULL
 };
 
 /* Drivers had rules of their own before the core had one. */
-#ifdef HAVE_COMMON_SPORT
+#ifdef ROCETEL_HAS_COMMON_SPORT
 #define ROCETEL_COMMON_SPORT	rdma_get_udp_sport
 #else
 #define ROCETEL_COMMON_SPORT	NULL

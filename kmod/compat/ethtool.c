@@ -6,7 +6,7 @@
 u64 rocetel_get_pause_stats(struct net_device *dev,
 			    struct ethtool_pause_stats *stats)
 {
-#ifdef HAVE_PAUSE_STORM_EVENTS
+#ifdef ROCETEL_HAS_PAUSE_STORM_EVENTS
 	stats->tx_pause_storm_events = ETHTOOL_STAT_NOT_SET;
 	dev->ethtool_ops->get_pause_stats(dev, stats);
 	return stats->tx_pause_storm_events;
@@ -18,7 +18,7 @@ u64 rocetel_get_pause_stats(struct net_device *dev,
 
 static u64 link_down_events(struct net_device *dev)
 {
-#ifdef HAVE_LINK_EXT_STATS
+#ifdef ROCETEL_HAS_LINK_EXT_STATS
 	struct ethtool_link_ext_stats stats = { ETHTOOL_STAT_NOT_SET };
 
 	if (dev->ethtool_ops->get_link_ext_stats)
@@ -29,7 +29,7 @@ static u64 link_down_events(struct net_device *dev)
 #endif
 }
 
-#ifdef HAVE_ETH_STATS
+#ifdef ROCETEL_HAS_ETH_STATS
 /* A driver fills either the lanes or the total. */
 static u64 fec_total(const struct ethtool_fec_stat *stat)
 {
@@ -45,7 +45,7 @@ static u64 fec_total(const struct ethtool_fec_stat *stat)
 static void get_fec_stats(struct net_device *dev,
 			  struct ethtool_fec_stats *stats)
 {
-#ifdef HAVE_FEC_HIST
+#ifdef ROCETEL_HAS_FEC_HIST
 	struct ethtool_fec_hist *hist = kzalloc(sizeof(*hist), GFP_KERNEL);
 
 	if (hist)

@@ -5,7 +5,7 @@
  */
 #define IS_DECLARED(function) sizeof(typeof(function) *)
 
-#if defined(PROBE_MINIMUM)
+#if defined(MINIMUM)
 #include <linux/ethtool.h>
 static_assert(sizeof(struct ethtool_pause_stats));
 

@@ -3,12 +3,13 @@
  * that fails as zeros, and goes on to wait a minute for each of the rest. The
  * driver offers no other way to its counters, so we ask the firmware ourselves.
  */
+#include <linux/uaccess.h>
 #include <net/devlink.h>
 
 #include "compat/compat.h"
 #include "compat/mlx5.h"
 
-#ifdef HAVE_MLX5_REGISTERS
+#ifdef ROCETEL_HAS_MLX5_REGISTERS
 static int is_ethernet_part(struct device *child, void *found)
 {
 	if (!str_has_prefix(dev_name(child), "mlx5_core.eth."))
@@ -18,15 +19,16 @@ static int is_ethernet_part(struct device *child, void *found)
 	return 1;
 }
 
-/* No symbol version vouches for the layout of the driver's structure, so a
- * field that lies past those which we use is checked.
+/* No symbol version vouches for the layout of the driver's structures. So @mdev
+ * may be no pointer at all, and a field past those which we use is checked.
  */
 static bool has_known_layout(struct mlx5_core_dev *mdev,
 			     struct device *function)
 {
+	struct device *claimed;
 	int bar;
 
-	if (mdev->device != function ||
+	if (get_kernel_nofault(claimed, &mdev->device) || claimed != function ||
 	    &pci_physfn(mdev->pdev)->dev != rocetel_card_of(function))
 		return false;
 	for (bar = 0; mdev->bar_addr && bar < PCI_STD_NUM_BARS; bar++)

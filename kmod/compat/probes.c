@@ -39,14 +39,14 @@ bool rocetel_may_be_in_modify(const struct ib_qp *ibqp)
 
 static bool is_in_restrack(const struct ib_qp *ibqp)
 {
-#ifdef HAVE_IB_CREATE_QP_USER
+#ifdef ROCETEL_HAS_IB_CREATE_QP_USER
 	return ibqp->res.valid && !ibqp->res.no_track;
 #else
 	return ibqp->res.valid;
 #endif
 }
 
-#ifdef HAVE_IB_CREATE_QP_USER
+#ifdef ROCETEL_HAS_IB_CREATE_QP_USER
 static int create_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	((struct call *)ri->data)->stamp = ops->stamp();
@@ -130,7 +130,7 @@ static int rxe_error_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 	struct call *call = (struct call *)ri->data;
 
 	call->ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
-#ifndef HAVE_CORE_ALLOCATES_QPS
+#ifndef ROCETEL_HAS_CORE_ALLOCATES_QPS
 	return 1;
 #endif
 	return rocetel_may_be_in_modify(call->ibqp);
@@ -195,7 +195,7 @@ static struct kretprobe probes[] = {
 	PROBE("ib_modify_qp", modify_entry, modify_return, MAX_CALLERS),
 	PROBE("ib_modify_qp_with_udata", modify_entry, modify_return,
 	      MAX_CALLERS),
-#ifdef HAVE_IB_CREATE_QP_USER
+#ifdef ROCETEL_HAS_IB_CREATE_QP_USER
 	PROBE("ib_create_qp_user", create_entry, create_return, MAX_CALLERS),
 	PROBE("ib_create_qp_kernel", create_entry, create_return, MAX_CALLERS),
 #else

@@ -32,7 +32,7 @@ bool rocetel_ib_has_stats(const struct ib_device *ibdev, u32 port)
 {
 	const struct ib_device_ops *ops = &ibdev->ops;
 
-#ifdef HAVE_PORT_STATS_OP
+#ifdef ROCETEL_HAS_PORT_STATS_OP
 	return ops->get_hw_stats && (port ? !!ops->alloc_hw_port_stats :
 					    !!ops->alloc_hw_device_stats);
 #else
@@ -44,7 +44,7 @@ struct rdma_hw_stats *rocetel_ib_alloc_stats(struct ib_device *ibdev, u32 port)
 {
 	struct rdma_hw_stats *stats;
 
-#ifdef HAVE_PORT_STATS_OP
+#ifdef ROCETEL_HAS_PORT_STATS_OP
 	stats = port ? ibdev->ops.alloc_hw_port_stats(ibdev, port) :
 		       ibdev->ops.alloc_hw_device_stats(ibdev);
 #else
@@ -58,7 +58,7 @@ struct rdma_hw_stats *rocetel_ib_alloc_stats(struct ib_device *ibdev, u32 port)
 
 void rocetel_ib_free_stats(struct rdma_hw_stats *stats)
 {
-#ifdef HAVE_STAT_DESCS
+#ifdef ROCETEL_HAS_STAT_DESCS
 	rdma_free_hw_stats_struct(stats);
 #else
 	kfree(stats);
@@ -67,7 +67,7 @@ void rocetel_ib_free_stats(struct rdma_hw_stats *stats)
 
 const char *rocetel_ib_stat_name(const struct rdma_hw_stats *stats, int index)
 {
-#ifdef HAVE_STAT_DESCS
+#ifdef ROCETEL_HAS_STAT_DESCS
 	return stats->descs[index].name;
 #else
 	return stats->names[index];
@@ -77,7 +77,7 @@ const char *rocetel_ib_stat_name(const struct rdma_hw_stats *stats, int index)
 /* A counter that is off reads as all ones. */
 u64 rocetel_ib_stat(const struct rdma_hw_stats *stats, int index)
 {
-#ifdef HAVE_STAT_DESCS
+#ifdef ROCETEL_HAS_STAT_DESCS
 	if (test_bit(index, stats->is_disabled))
 		return U64_MAX;
 #endif

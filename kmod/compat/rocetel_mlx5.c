@@ -10,7 +10,7 @@
 
 int rocetel_mlx5_query_qp(struct mlx5_core_dev *mdev, u32 qpn)
 {
-#ifdef HAVE_MLX5_CMD_DO
+#ifdef ROCETEL_HAS_MLX5_CMD_DO
 	u32 out[MLX5_ST_SZ_DW(query_qp_out)] = {};
 	u32 in[MLX5_ST_SZ_DW(query_qp_in)] = {};
 
