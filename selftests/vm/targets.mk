@@ -32,11 +32,12 @@ lint: test-packages
 
 .PHONY: test-packages check test test-all lint
 
-STRESS_KERNELS ?= 6.12 sanitizer
+STRESS_KERNELS ?= 6.12 racy sanitizer
 
 stress: test-packages
 	@ROCETEL_STRESS=long selftests/run -j $(JOBS) --timeout 7200 \
 		--boot slub_debug=FZP $(addprefix -k ,$(STRESS_KERNELS)) \
-		safety/stress
+		safety/stress mlx5/stress
+	@selftests/run safety/crowd
 
 .PHONY: stress
