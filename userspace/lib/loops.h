@@ -11,14 +11,17 @@
 #define sort_array(array, count, compare)				\
 	((count) ? qsort(array, count, sizeof(*(array)), compare) : (void)0)
 
-/* These declare their item. for_each() also declares its index, item_at. */
+#define pointer_to(value) typeof(typeof(value) *)
+
+/* These declare their item. for_each() also declares its index, item_at, and
+ * initialises the item because gcc 8 cannot take const away from a type.
+ */
 #define for_each(item, array, count)					\
-	for (size_t item##_at = 0, item##_once = 1; item##_once--;)	\
-		for (typeof((void)0, *(array)) item;			\
-		     item##_at < (count) && (item = (array)[item##_at], true); \
-		     item##_at++)
+	for (size_t item##_at = 0, item##_busy = 0;			\
+	     !item##_busy && item##_at < (count); item##_at++)		\
+		for (__auto_type item = (array)[item##_at]; (item##_busy ^= 1);)
 #define for_each_ptr(item, array, count)				\
-	for (typeof((array) + 0) item = (array);			\
+	for (pointer_to(*(array)) item = (array);			\
 	     (size_t)(item - (array)) < (count); item++)
 
 /* Shorten an array to the items that pass a test, which may look at the item

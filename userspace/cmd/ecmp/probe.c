@@ -12,10 +12,11 @@
 #include <netinet/icmp6.h>
 #include <netinet/ip.h>
 #include <netinet/ip_icmp.h>
-/* After the C library, whose definitions it then leaves alone. */
-#include <linux/in6.h>
 
 #include "cmd/ecmp/tool.h"
+
+/* glibc lacks this, and EL 8's linux/in6.h hides it from glibc's users. */
+#define IPV6_FLOWINFO_SEND 33
 
 #define ROCE_PORT	4791
 #define TRACEROUTE_PORT	33434

@@ -15,6 +15,8 @@
 #define HEADING "rocetel changes 1\n"
 /* The kernel gives the first PID namespace this inode. */
 #define HOST_PID_NAMESPACE 0xeffffffc
+/* STATX_ATTR_MOUNT_ROOT, which EL 8's headers lack. */
+#define MOUNT_ROOT 0x2000
 
 static const char *const kind_names[] = {
 	[CHANGE_UNDONE] = "undone",
@@ -59,7 +61,7 @@ void record_require_lasting(void)
 	struct statx folder = {};
 
 	statx(AT_FDCWD, FOLDER, 0, 0, &folder);
-	if (in_container() && !(folder.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+	if (in_container() && !(folder.stx_attributes & MOUNT_ROOT))
 		die("the record of changes would be lost with this container: mount the host's %s here, or run this on the host",
 		    FOLDER);
 }
