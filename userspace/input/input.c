@@ -110,6 +110,9 @@ int input_dump(enum kind kind, const struct filter *filter, row_fn *fn,
 		client_request(kinds[kind].cmd, NULL);
 		return client_send(fn, data);
 	}
+	/* A module that keeps no events does not mark failed QPs either. */
+	if (part.given & FILTER_FAILED && !client_status(0, A(RECORDED_SINCE)))
+		return -EOPNOTSUPP;
 	part.given |= kind == CLOSED_QPS ? FILTER_CLOSED : 0;
 	return client_dump(kinds[kind].cmd, &part, fn, data);
 }
