@@ -9,8 +9,7 @@ DEB_MAINTAINER = $(shell sed -n 's/^Maintainer: //p' \
 deb:
 	rm -rf build/deb
 	mkdir -p $(DEB_TREE)
-	cp -r Makefile Kbuild kmod uapi userspace Documentation \
-		$(PACKAGING)/debian $(DEB_TREE)
+	cp -r $(SOURCES) $(PACKAGING)/debian $(DEB_TREE)
 	printf '%s\n\n  * %s\n\n -- %s  %s\n' \
 		'rocetel ($(RELEASE)) unstable; urgency=medium' \
 		'Release $(RELEASE).' '$(DEB_MAINTAINER)' '$(DEB_DATE)' \

@@ -13,6 +13,8 @@ PROGRAMS := rocetel rocetel-serve rocetel-top
 PACKAGING := userspace/packaging
 RELEASE := $(shell sed -n 's/.*define ROCETEL_VERSION "\(.*\)"/\1/p' \
 	     kmod/model/status.h)
+# What a package is built from.
+SOURCES := Makefile Kbuild COPYING kmod uapi userspace Documentation
 MAN_PAGES := $(patsubst Documentation/man/%.rst,build/man/%.8, \
 	       $(wildcard Documentation/man/*.rst))
 
@@ -48,6 +50,12 @@ $(call $1,644,$(PACKAGING)/systemd/rocetel-module.service,$(UNITDIR))
 $(call $1,755,$(wildcard $(PACKAGING)/openibd/*),$(DATADIR)/rocetel/openibd)
 endef
 
+define dkms-files
+$(call $1,644,$(PACKAGING)/dkms.conf,$(DKMS_DIR))
+$(call $1,755,$(PACKAGING)/rebuild,$(DKMS_DIR))
+$(call $1,644,$(PACKAGING)/systemd/rocetel-rebuild.service,$(UNITDIR))
+endef
+
 man: $(MAN_PAGES)
 
 build/man/%.8: Documentation/man/%.rst
@@ -78,8 +86,9 @@ install-dkms: install-boot
 	for file in Kbuild $$(find kmod uapi -name '*.[ch]'); do \
 		install -D -m 644 $$file "$(DESTDIR)$(DKMS_DIR)/$$file" || exit; \
 	done
-	$(call put,644,$(PACKAGING)/dkms.conf,$(DKMS_DIR))
-	sed -i 's/@VERSION@/$(RELEASE)/' "$(DESTDIR)$(DKMS_DIR)/dkms.conf"
+	$(call dkms-files,put)
+	sed -i 's/@VERSION@/$(RELEASE)/g' "$(DESTDIR)$(DKMS_DIR)/dkms.conf" \
+		"$(DESTDIR)$(UNITDIR)/rocetel-rebuild.service"
 
 uninstall:
 	@test ! -d "$(DESTDIR)/var/lib/dkms/rocetel/$(RELEASE)" || { \
@@ -88,6 +97,7 @@ uninstall:
 		exit 1; }
 	$(call tool-files,drop)
 	$(call boot-files,drop)
+	$(call dkms-files,drop)
 	rm -rf "$(DESTDIR)$(DKMS_DIR)" "$(DESTDIR)/etc/rocetel"
 	for folder in rocetel/openibd rocetel doc/rocetel/examples doc/rocetel; \
 	do rmdir "$(DESTDIR)$(DATADIR)/$$folder" 2>/dev/null || true; done

@@ -19,8 +19,8 @@ PARAMETERS = Path("/sys/module/rocetel/parameters")
 PEER, LQPN, CLOSED_LQPN = "192.0.2.7", 0x1a0, 0x1a3
 MIRRORED = "198.51.100.9"
 
-# host/packages.py builds and installs, and selftests/compare has its own test.
-ELSEWHERE = r"make|apt install|ln -s|selftests/compare"
+# host/installed.py builds and installs, and selftests/compare has its own test.
+ELSEWHERE = r"make|apt install|dnf|ln -s|selftests/compare"
 LOADS = r"modprobe|insmod"
 # What a command must print. The first pattern that it matches decides.
 PRINTS = {
