@@ -9,8 +9,8 @@ here=$(dirname "$(readlink -f "$0")")
 kernel=$("$here/../vm/kernel.sh" 6.1)
 release=$(ls "$kernel/lib/modules")
 dir=${kernel%/*}/debian
-base=(dkms systemd "linux-headers-$release")
-mapfile -t builder < <(printf '%s\n' build-essential git lintian
+base=(ccache dkms systemd "linux-headers-$release")
+mapfile -t builder < <(printf '%s\n' build-essential git lintian rpm
 	sed -n '/^Build-Depends:/,/^[^ ]/s/^ \([a-z0-9-]*\).*/\1/p' \
 		"$here/../../userspace/packaging/debian/control" |
 		sed 's/debhelper-compat/debhelper/')

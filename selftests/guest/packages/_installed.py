@@ -1,41 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Use what host/packages.py installed. Its guest has no other rocetel.
+"""Use the packages, and what was installed from a clone."""
 
-The root with the packages boots under its own systemd, in a container that
-shares this kernel and its network.
-"""
-
-import json
 import os
-import subprocess
+import re
 
-from lib import (check, cmd, defer, eq, main, modprobe, row, spawn,
-                 unload, wait_until)
-from lib.fabric import Fabric
-from lib.metrics import Metrics
-from lib.qps import Connections
-from lib.scrapers import cause_marks, get
+from _booted import (ROOT, boot, booted, congest, has_only_ports, inside,
+                     mount, scrape, shows)
+from lib import check, cmd, defer, eq, main, read, spawn, unload, wait_until
+from lib.scrapers import get
 
-ROOTS = os.environ["ROCETEL_ROOTS"]
 LATER = "/root/later/userspace/rocetel"
-BOOT = """
-    mkdir /sys/fs/cgroup/host; echo $$ >/sys/fs/cgroup/host/cgroup.procs
-    exec env -i container=test unshare --cgroup --pid --kill-child \
-        --root=/tmp/target --mount-proc /lib/systemd/systemd --show-status=no"""
-
-
-def mount(name):
-    for suffix in "", ".upper", ".work":
-        os.mkdir(f"/tmp/{name}{suffix}")
-    cmd(f"mount -t overlay overlay /tmp/{name} -o lowerdir={ROOTS}/{name},"
-        f"upperdir=/tmp/{name}.upper,workdir=/tmp/{name}.work")
-    cmd(f"mount -t sysfs sysfs /tmp/{name}/sys")
-
-
-def booted(command, **options):
-    return cmd(f"nsenter -t {systemd} -m -p -r -w {command}",
-               env={"PATH": "/usr/local/sbin:/usr/sbin:/usr/bin"},
-               **options).stdout
 
 
 def from_source(command):
@@ -43,29 +17,21 @@ def from_source(command):
                env={"PATH": "/usr/local/bin:/usr/sbin:/usr/bin"}).stdout
 
 
-def scrape():
-    token = booted("cat /etc/rocetel/token").strip()
-    return Metrics(get(9873, token=token))
-
-
 def load_time():
     return scrape().value("roce_module_load_time_seconds")
 
 
 def setup():
-    global systemd
-    modprobe("overlay")
-    mount("target")
-    mount("source")
+    boot()
+    mount(f"{os.path.dirname(ROOT)}/source", "/tmp/source")
     cmd("mount -t proc proc /tmp/source/proc")
-    parent = spawn(["sh", "-ec", BOOT], stdout=subprocess.DEVNULL).pid
-    systemd = wait_until(lambda: cmd(f"pgrep -P {parent} -x systemd").stdout,
-                         "systemd", timeout=300)
 
 
 def test_loads_at_boot():
     wait_until(scrape, "the service", timeout=300, interval=1)
     eq(scrape().value("roce_up"), 1)
+    booted("systemctl start rocetel-rebuild")
+    check("Building" not in booted("journalctl -u rocetel-rebuild"), "rebuilt")
 
 
 def test_service_has_one_capability():
@@ -101,19 +67,6 @@ def test_openibd_script_restarts():
     reloads_with("openibd restart")
 
 
-def congest():
-    """Run a job into a marking switch: its receiving QP, and the marks."""
-    fabric = Fabric(links=1)
-    job = Connections(fabric.a, fabric.b)
-    return job.rqpns[0], cause_marks(fabric, job)
-
-
-def shows(run, tool, qpn, marks):
-    qp = row(json.loads(run(f"{tool} -j qp show dev hb")), lqpn=qpn)
-    eq((qp["wire"]["rx_ce_packets"], qp["dst"]), (marks, "192.0.2.1"))
-    return qp
-
-
 def works(run, tool):
     run(f"sh -ec '{tool}; for words in status port prio qp owner metrics; "
         f"do {tool} -d $words; done'")
@@ -123,8 +76,20 @@ def test_main_job_from_packages():
     qpn, marks = congest()
     shows(booted, "rocetel", qpn, marks)
     eq(scrape().value("roce_qp_ce_packets_total", port="hb", lqpn=qpn), marks)
-    check("192.0.2.1" not in get(9873), "a peer is shown without the token")
-    check(f"hb wire {marks}\n" in booted("/root/example"), "the example")
+    has_only_ports(get(9873), marks)
+
+
+def test_other_ways_to_export_hide_qps():
+    """The manual's text file, and what a DaemonSet with NET_ADMIN runs."""
+    _, marks = congest()
+    manual = read("/tmp/target/usr/share/doc/rocetel/monitoring.rst")
+    recipe = re.search(r"rocetel metrics file (\S+).*", manual)
+    booted(f"mkdir -p {os.path.dirname(recipe[1])}")
+    booted(recipe[0])
+    has_only_ports(booted(f"cat {recipe[1]}"), marks)
+    spawn(inside("setpriv --bounding-set -all,+net_admin "
+                 "/usr/bin/rocetel serve listen :9875"))
+    has_only_ports(wait_until(lambda: get(9875), "the server"), marks)
 
 
 def test_main_job_from_source():
@@ -134,6 +99,7 @@ def test_main_job_from_source():
     defer(unload)
     qpn, marks = congest()
     shows(from_source, "rocetel", qpn, marks)
+    check(f"hb wire {marks}\n" in booted("/root/example"), "the example")
     qp = shows(from_source, LATER, qpn, marks)
     check("novelty" not in qp and "rx_novelties" not in qp["wire"], qp)
     works(from_source, LATER)
