@@ -6,7 +6,7 @@ import signal
 import time
 from functools import partial
 
-from lib import cmd, defer, load, read, unload, write
+from lib import cmd, defer, load, unload, write
 from lib.fabric import Pair
 from lib.mlx5 import Mlx5
 from lib.module import kernel_bytes

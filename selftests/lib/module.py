@@ -3,7 +3,7 @@
 
 import os
 
-from .env import BUILD, Skip
+from .env import BUILD, SLOW, Skip
 from .ktap import defer
 from .process import cmd, read
 
@@ -39,6 +39,10 @@ def insmod(name: str, **parameters: object) -> None:
 
 
 def load(**parameters: object) -> None:
+    # A driver call takes 50 times as long under the sanitizers, so with the
+    # usual budget hardly any would be made.
+    if SLOW:
+        parameters.setdefault("budget_permille", 250)
     insmod("rocetel", **parameters)
 
 

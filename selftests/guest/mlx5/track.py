@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counter sets bound by others, and qp track and untrack."""
 # check: loss
+# also: racy:auto_mode_survives
 # only: sanitizer for marks_and_cnps
-# slow: a_set_follows_the_dscp_table,shared_set,refusals,killed,marks_and_cnps
+# slow: a_set_follows_the_dscp_table,shared_set,refusals,killed
 import errno
 import os
 

@@ -29,8 +29,8 @@ def hang(count=1):
                     for _ in range(count + 1)]
     load()
     next_reads(bad)
-    calls = bad.calls()["ethtool_stats"]
     bad.fault("ethtool_stats", ms=scale(10000, 30000))
+    calls = bad.calls()["ethtool_stats"]
     wait_until(lambda: bad.calls()["ethtool_stats"] > calls, "the hang")
     bad.fault("ethtool_stats")
     return bad, others
