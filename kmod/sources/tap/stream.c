@@ -251,15 +251,17 @@ static void add(u64 *value, u32 amount)
 	WRITE_ONCE(*value, *value + amount);
 }
 
-/* Completes the tally and counts it. @mtu is 0 if unknown. Softirqs are off. */
+/* Completes the tally and counts it. @mtu is 0 if unknown. */
 void rocetel_stream_count(struct rocetel_stream *stream,
 			  const struct rocetel_frame *frame,
 			  enum rocetel_direction dir, u32 mtu,
 			  struct rocetel_tally *tally)
 {
+	unsigned long flags;
 	unsigned int id;
 
-	spin_lock(&stream->lock);
+	/* It nests in the QP lock, which some drivers' interrupts take. */
+	spin_lock_irqsave(&stream->lock, flags);
 	if (frame->opcode != ROCETEL_OPCODE_CNP)
 		WRITE_ONCE(stream->ect[dir], !!(frame->tos & ROCETEL_ECN_MASK));
 	follow_sequence(stream, frame, dir, mtu, tally);
@@ -267,5 +269,5 @@ void rocetel_stream_count(struct rocetel_stream *stream,
 	add(&stream->value[CTR(RX_BYTES) + dir], tally->bytes);
 	rocetel_for_each_tallied(id, tally)
 		add(&stream->value[id], rocetel_tally_of(tally, id));
-	spin_unlock(&stream->lock);
+	spin_unlock_irqrestore(&stream->lock, flags);
 }
