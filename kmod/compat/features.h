@@ -71,7 +71,9 @@ static_assert(IS_DECLARED(rdma_get_udp_sport));
 
 #elif defined(PROBE_MLX5_REGISTERS)
 #include <linux/mlx5/driver.h>
+static_assert(sizeof(struct mlx5_adev) + IS_DECLARED(mlx5_access_reg));
+
+#elif defined(PROBE_DEVLINK_LOCK)
 #include <net/devlink.h>
-static_assert(sizeof(struct mlx5_adev) + IS_DECLARED(mlx5_access_reg) +
-	      IS_DECLARED(devl_trylock));
+static_assert(IS_DECLARED(devl_trylock));
 #endif

@@ -3,8 +3,10 @@
  * that fails as zeros, and goes on to wait a minute for each of the rest. The
  * driver offers no other way to its counters, so we ask the firmware ourselves.
  */
+#include <linux/rtnetlink.h>
 #include <linux/uaccess.h>
 #include <net/devlink.h>
+#include <rdma/ib_verbs.h>
 
 #include "compat/compat.h"
 #include "compat/mlx5.h"
@@ -67,20 +69,51 @@ int rocetel_mlx5_find(struct rocetel_mlx5 *nic, struct net_device *dev)
 	return nic->access_reg && nic->query_traffic ? 0 : -EOPNOTSUPP;
 }
 
-/* The driver takes its command interface down only under the devlink lock. Its
- * recovery ends a command that hangs before it asks for that lock.
+static int hold_rdma_device(struct device *child, void *held)
+{
+	struct ib_device *ibdev;
+
+	if (!child->class || strcmp(child->class->name, "infiniband"))
+		return 0;
+	/* Other namespaces have stand-ins, which may outlive their device. */
+	ibdev = rdma_device_to_ibdev(child);
+	if (child != &ibdev->dev || !ib_device_try_get(ibdev))
+		return 0;
+	*(struct ib_device **)held = ibdev;
+	return 1;
+}
+
+/* The driver takes its command interface down only once the function's RDMA
+ * device has gone, and its recovery first ends any command that hangs. To hold
+ * that device is better than a lock: the driver refuses a firmware reset that
+ * finds devlink's taken.
  */
 bool rocetel_mlx5_trylock(struct rocetel_mlx5 *nic)
 {
+	nic->ibdev = NULL;
+	if (device_for_each_child(nic->mdev->device, &nic->ibdev,
+				  hold_rdma_device))
+		return true;
+#ifdef ROCETEL_HAS_DEVLINK_LOCK
 	return devl_trylock(priv_to_devlink(nic->mdev));
+#else
+	return rtnl_trylock();
+#endif
 }
 
 void rocetel_mlx5_unlock(struct rocetel_mlx5 *nic)
 {
-	devl_unlock(priv_to_devlink(nic->mdev));
+	if (nic->ibdev)
+		ib_device_put(nic->ibdev);
+	else
+#ifdef ROCETEL_HAS_DEVLINK_LOCK
+		devl_unlock(priv_to_devlink(nic->mdev));
+#else
+		rtnl_unlock();
+#endif
 }
 #else
-/* Without the devlink lock, nothing keeps the command interface up. */
+/* The driver would log every register that firmware refuses. */
 int rocetel_mlx5_find(struct rocetel_mlx5 *nic, struct net_device *dev)
 {
 	return -EOPNOTSUPP;

@@ -9,6 +9,8 @@
 /* Valid for as long as the netdev is held. Call only while locked. */
 struct rocetel_mlx5 {
 	struct mlx5_core_dev *mdev;
+	/* While locked: the device that is held in place of a lock, if any. */
+	struct ib_device *ibdev;
 	int (*access_reg)(struct mlx5_core_dev *mdev, void *in, int in_size,
 			  void *out, int out_size, u16 id, int arg, int write,
 			  bool verbose);

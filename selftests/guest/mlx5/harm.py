@@ -34,6 +34,17 @@ def test_dead_firmware():
     nic.alive(True)
 
 
+def test_devlink_is_left_free():
+    """The driver refuses a firmware reset if it finds that lock taken."""
+    nic = Mlx5()
+    load()
+    next_reads(nic, 1)
+    nic.fault("PPCNT_PRIO", ms=scale(5000, 15000), times=1)
+    wait_until(nic.stalled, "the command")
+    cmd(f"devlink dev show pci/{nic.bus}")
+    check(nic.stalled(), "devlink waited for the read")
+
+
 def test_slow_firmware_and_a_sound_neighbour():
     slow, sound = Mlx5(), Mlx5()
     load()
