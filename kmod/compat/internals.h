@@ -43,6 +43,8 @@ struct rocetel_module_probe {
 
 void rocetel_module_probe_start(struct rocetel_module_probe *probe);
 void rocetel_module_probe_stop(struct rocetel_module_probe *probe);
+unsigned long rocetel_module_probes_missed(struct rocetel_module_probe *probes,
+					   int count);
 
 /* mlx5_probes.c */
 struct mlx5_core_dev;

@@ -99,13 +99,7 @@ void rocetel_mlx5_probes_stop(void)
 /* Calls that were missed since this was last asked. */
 unsigned long rocetel_mlx5_probes_missed(void)
 {
-	unsigned long missed = 0;
-	int i;
-
-	for (i = 0; i < ARRAY_SIZE(probes); i++)
-		missed += xchg(&probes[i].probe.nmissed, 0) +
-			  xchg(&probes[i].probe.kp.nmissed, 0);
-	return missed;
+	return rocetel_module_probes_missed(probes, ARRAY_SIZE(probes));
 }
 
 /* It is the structure's first member in every known driver. */

@@ -47,3 +47,15 @@ void rocetel_module_probe_stop(struct rocetel_module_probe *probe)
 	unregister_module_notifier(&probe->notifier);
 	set_attached(probe, false);
 }
+
+/* Calls that were missed since this was last asked. */
+unsigned long rocetel_module_probes_missed(struct rocetel_module_probe *probes,
+					   int count)
+{
+	unsigned long missed = 0;
+
+	while (count--)
+		missed += xchg(&probes[count].probe.nmissed, 0) +
+			  xchg(&probes[count].probe.kp.nmissed, 0);
+	return missed;
+}

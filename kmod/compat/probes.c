@@ -9,8 +9,6 @@
 #include "compat/compat.h"
 #include "compat/internals.h"
 
-#define MAX_CALLERS	ROCETEL_MAX_CALLERS
-
 struct call {
 	struct ib_qp *ibqp;
 	union {
@@ -106,6 +104,27 @@ static int modify_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
+/* Its modify to the error state is inlined, and would pass for a failure. */
+static int drain_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct call *call = (struct call *)ri->data;
+
+	call->ibqp = (struct ib_qp *)rocetel_probe_arg(regs, 0);
+	atomic_inc(modifies_of(call->ibqp->real_qp));
+	return 0;
+}
+
+static int drain_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	static const struct ib_qp_attr error = { .qp_state = IB_QPS_ERR };
+	struct ib_qp *ibqp = ((struct call *)ri->data)->ibqp->real_qp;
+
+	if (is_in_restrack(ibqp))
+		ops->modified(ibqp, &error, IB_QP_STATE, 0);
+	atomic_dec(modifies_of(ibqp));
+	return 0;
+}
+
 static int event_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	((struct call *)ri->data)->event = (void *)rocetel_probe_arg(regs, 0);
@@ -185,36 +204,36 @@ static int canary_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-#define PROBE(symbol, entry, ret, callers) {				\
-	.kp.symbol_name = symbol, .entry_handler = entry,		\
-	.data_size = sizeof(struct call), .handler = ret, .maxactive = callers }
+#define RARE(symbol, entry, ret, ...) {					\
+	.kp.symbol_name = symbol, .entry_handler = entry, .handler = ret, \
+	.data_size = sizeof(struct call), __VA_ARGS__ }
+/* Many callers may be asleep in these at once. */
+#define PROBE(...) RARE(__VA_ARGS__, .maxactive = ROCETEL_MAX_CALLERS)
 
 /* In this order, no QP is recorded whose end would go unseen. */
 static struct kretprobe probes[] = {
-	PROBE("ib_destroy_qp_user", destroy_entry, destroy_return, MAX_CALLERS),
-	PROBE("ib_modify_qp", modify_entry, modify_return, MAX_CALLERS),
-	PROBE("ib_modify_qp_with_udata", modify_entry, modify_return,
-	      MAX_CALLERS),
+	PROBE("ib_destroy_qp_user", destroy_entry, destroy_return),
+	PROBE("ib_modify_qp", modify_entry, modify_return),
+	PROBE("ib_modify_qp_with_udata", modify_entry, modify_return),
 #ifdef ROCETEL_HAS_IB_CREATE_QP_USER
-	PROBE("ib_create_qp_user", create_entry, create_return, MAX_CALLERS),
-	PROBE("ib_create_qp_kernel", create_entry, create_return, MAX_CALLERS),
+	PROBE("ib_create_qp_user", create_entry, create_return),
+	PROBE("ib_create_qp_kernel", create_entry, create_return),
 #else
-	PROBE("rdma_restrack_add", create_entry, create_return, MAX_CALLERS),
+	PROBE("rdma_restrack_add", create_entry, create_return),
 #endif
-	PROBE("rdma_counter_bind_qpn", NULL, bind_return, 16),
-	PROBE("rdma_counter_bind_qpn_alloc", NULL, bind_return, 16),
-	PROBE("rdma_counter_unbind_qpn", NULL, bind_return, 16),
-	PROBE("rocetel_canary", NULL, canary_return, 1),
+	RARE("ib_drain_qp", drain_entry, drain_return),
+	RARE("rdma_counter_bind_qpn", NULL, bind_return),
+	RARE("rdma_counter_bind_qpn_alloc", NULL, bind_return),
+	RARE("rdma_counter_unbind_qpn", NULL, bind_return),
+	RARE("rocetel_canary", NULL, canary_return),
 };
 
 /* Without these, failures are found by the ports' counters alone. */
 static struct rocetel_module_probe failure_probes[] = {
-	{ "ib_core", PROBE("__ib_qp_event_handler", event_entry, event_return,
-			   0) },
-	{ "ib_uverbs", PROBE("ib_uverbs_qp_event_handler", event_entry,
-			     event_return, 0) },
-	{ "rdma_rxe", PROBE("rxe_qp_error", rxe_error_entry, rxe_error_return,
-			    0) },
+	{ "ib_core", RARE("__ib_qp_event_handler", event_entry, event_return) },
+	{ "ib_uverbs", RARE("ib_uverbs_qp_event_handler", event_entry,
+			    event_return) },
+	{ "rdma_rxe", RARE("rxe_qp_error", rxe_error_entry, rxe_error_return) },
 };
 
 static struct kretprobe *registered[ARRAY_SIZE(probes)];
@@ -230,7 +249,9 @@ bool rocetel_probes_work(unsigned long *missed)
 	for (i = 0; i < nr_registered; i++)
 		total += READ_ONCE(probes[i].nmissed) +
 			 READ_ONCE(probes[i].kp.nmissed);
-	*missed = total - before + rocetel_mlx5_probes_missed();
+	*missed = total - before + rocetel_mlx5_probes_missed() +
+		  rocetel_module_probes_missed(failure_probes,
+					       ARRAY_SIZE(failure_probes));
 	before = total;
 	rocetel_canary();
 	return READ_ONCE(canary_hits) == READ_ONCE(canary_calls);

@@ -3,7 +3,7 @@
  *
  *   DEVICE make COUNT TYPE STATE RQPN FLOW_LABEL TCLASS SL TIMEOUT GID_INDEX
  *		 PEER OWNER
- *   DEVICE destroy|fail FIRST LAST
+ *   DEVICE destroy|fail|drain FIRST LAST
  */
 #include <linux/debugfs.h>
 #include <linux/inet.h>
@@ -81,7 +81,6 @@ static int connect_qp(struct ib_qp *qp, struct order *order)
 
 static struct owner *find_owner(struct consumer *consumer, const char *name)
 {
-	struct ib_cq_init_attr attr = { .cqe = 1 };
 	struct owner *owner;
 	void *failed;
 
@@ -94,7 +93,7 @@ static struct owner *find_owner(struct consumer *consumer, const char *name)
 	failed = owner->pd;
 	if (IS_ERR(failed))
 		goto free;
-	owner->cq = ib_create_cq(consumer->device, NULL, NULL, NULL, &attr);
+	owner->cq = ib_alloc_cq(consumer->device, NULL, 2, 0, IB_POLL_DIRECT);
 	failed = owner->cq;
 	if (IS_ERR(failed))
 		goto dealloc_pd;
@@ -171,6 +170,9 @@ static int obey(struct consumer *consumer, const char *line)
 	else if (sscanf(line, "fail %u %u", &first, &last) == 2)
 		xa_for_each_range(&consumer->qps, qpn, qp, first, last)
 			err = err ?: ib_modify_qp(qp, &failed, IB_QP_STATE);
+	else if (sscanf(line, "drain %u %u", &first, &last) == 2)
+		xa_for_each_range(&consumer->qps, qpn, qp, first, last)
+			ib_drain_qp(qp);
 	else
 		err = make_qps(consumer, line);
 	return err;
@@ -226,7 +228,7 @@ static void remove_device(struct ib_device *device, void *data)
 	mutex_unlock(&consumers_lock);
 	destroy_qps(consumer, 0, U32_MAX);
 	list_for_each_entry_safe(owner, next, &consumer->owners, list) {
-		ib_destroy_cq(owner->cq);
+		ib_free_cq(owner->cq);
 		ib_dealloc_pd(owner->pd);
 		kfree(owner);
 	}

@@ -10,9 +10,9 @@ import errno
 import time
 
 from lib import (Fail, ROCETEL, ROOT, check, cmd, eq, has, load, main,
-                 modprobe, rocetel, row, wait_until)
+                 modprobe, rocetel, row, wait_until, write)
 from lib.fabric import Pair, Queue
-from lib.mlx5 import QPC_STATE_ERR, Mlx5
+from lib.mlx5 import KERNEL_QPS, QPC_STATE_ERR, Mlx5, load_drivers
 from lib.monitor import Monitor
 from lib.polls import counters, next_reads, port
 from lib.qps import Connections, Owner
@@ -51,6 +51,21 @@ def test_soft_roce():
         has(closed(both.lqpns[1], pid=both.client.pid), ending="destroyed",
             failed_at=None, suspect=None)
     eq(monitor.events("unplaced-qp-error"), [])
+
+
+def test_a_drained_qp_has_not_failed():
+    load()
+    pair, monitor = Pair(), Monitor()
+    owner = Owner(pair.a)
+    load_drivers()
+    write(KERNEL_QPS, f"{pair.a.link} make 1 2 3 17 0 0 0 14 "
+          f"{owner.gid_index} ::ffff:{pair.b.address} nvme_rdma")
+    qpn = row("qp show", owner="nvme_rdma", state="RTS")["lqpn"]
+    for verb in "drain", "destroy":
+        write(KERNEL_QPS, f"{pair.a.link} {verb} {qpn} {qpn}")
+    has(closed(qpn, netdev="pa"), state="ERR", ending="destroyed",
+        failed_at=None)
+    eq(monitor.events("qp-error"), [])
 
 
 def test_soft_roce_without_a_tap():
