@@ -96,6 +96,13 @@ static void start_queries(struct rocetel_inventory *inventory)
 	}
 }
 
+/* Any user can make QPs fail, so the checks that follow keep to the budget. */
+static unsigned long rest_after(u64 busy_since)
+{
+	return nsecs_to_jiffies((ktime_get_ns() - busy_since) * 1000 /
+				rocetel_param(BUDGET_PERMILLE));
+}
+
 static void inventory_work(struct work_struct *work)
 {
 	struct rocetel_verbs *verbs = container_of(to_delayed_work(work),
@@ -103,6 +110,7 @@ static void inventory_work(struct work_struct *work)
 						   inventory.work);
 	struct rocetel_inventory *inventory = &verbs->inventory;
 	unsigned long delay;
+	u64 busy_since;
 	bool allowed;
 
 	if (test_and_clear_bit(ROCETEL_INVENTORY_WALK, &inventory->asked)) {
@@ -122,7 +130,11 @@ static void inventory_work(struct work_struct *work)
 		return;
 	}
 	allowed = rocetel_may_query(verbs, false);
+	busy_since = ktime_get_ns();
 	delay = allowed ? rocetel_query_batch(verbs) : 0;
+	/* Queries of firmware have a rate of their own. */
+	if (!(verbs->vendor->flags & RDMA_QUERY_IN_MEMORY))
+		busy_since = ktime_get_ns();
 	inventory->next_batch = jiffies + delay;
 	if (!delay) {
 		inventory->querying = false;
@@ -133,6 +145,8 @@ static void inventory_work(struct work_struct *work)
 						  !allowed ||
 						  inventory->partial ? 0 :
 						  inventory->checked_at);
+		if (inventory->checking)
+			inventory->next_batch += rest_after(busy_since);
 		if (!verbs->device.ready) {
 			WRITE_ONCE(verbs->device.ready, true);
 			rocetel_topology_changed();
