@@ -34,8 +34,8 @@ struct rocetel_counters {
 };
 
 extern const u32 rocetel_kinds[ROCETEL_NR_COUNTERS];
-/* What is stored in bulk has only these, in order. Each list ends with 0. */
-extern const u16 rocetel_exposure_ids[], rocetel_recorded_ids[];
+/* A QP's exposure has only these, in order. The list ends with 0. */
+extern const u16 rocetel_exposure_ids[];
 
 #define rocetel_for_each_known(id, counters) \
 	for_each_set_bit(id, (counters)->known, ROCETEL_NR_COUNTERS)

@@ -13,4 +13,3 @@
 
 const u32 rocetel_kinds[] = { ROCETEL_COUNTERS(KINDS) };
 const u16 rocetel_exposure_ids[] = { ROCETEL_COUNTERS_EXPOSURE(ID) 0 };
-const u16 rocetel_recorded_ids[] = { ROCETEL_COUNTERS_RECORDED(ID) 0 };

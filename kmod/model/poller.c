@@ -399,6 +399,7 @@ static void poll_work(struct work_struct *work)
 	poller->running = false;
 	leave_line(poller);
 	if (result == ROCETEL_POLL_BUSY) {
+		poller->whole_wanted |= !poller->sampling;
 		retry(poller, poller->call_at);
 	} else {
 		poller->waiting_since = 0;
@@ -639,11 +640,13 @@ void rocetel_poller_stats(struct rocetel_poller *poller,
 /* Between its reads, as the budget has it, but for any back-off. */
 u64 rocetel_poller_interval_ns(struct rocetel_poller *poller)
 {
-	struct rocetel_poll_stats stats;
+	u64 interval_ns = rocetel_param_ns(INTERVAL_MS);
 
-	rocetel_poller_stats(poller, &stats);
-	return stats.state == ROCETEL_POLL_STATE_STRETCHED ?
-		stats.interval_ns : rocetel_param_ns(INTERVAL_MS);
+	spin_lock_irq(&budget_lock);
+	if (poller->stats.state == ROCETEL_POLL_STATE_STRETCHED)
+		interval_ns = poller->stats.interval_ns;
+	spin_unlock_irq(&budget_lock);
+	return interval_ns;
 }
 
 /* Whether another reading can be counted on. */

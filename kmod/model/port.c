@@ -248,6 +248,8 @@ void rocetel_port_urge(struct rocetel_port *port, enum rocetel_urgency urgency)
 	struct rocetel_poller *pollers[3];
 	int n;
 
+	if (!rocetel_param(BURST_MS))
+		return;
 	rcu_read_lock();
 	/* The RDMA device counts no pauses. Where they can be sampled alone,
 	 * one look at it shows whether it has trouble of its own.

@@ -148,7 +148,7 @@ static void overrule_qps(const struct rocetel_attribution *state,
 
 	if (traffic->roce + traffic->marks + traffic->cnps < ENOUGH_PACKETS)
 		return;
-	if (prio != ROCETEL_NO_PRIO && e->active &&
+	if (prio != ROCETEL_NO_PRIO &&
 	    !(state->claims & (BIT(prio) | ROCETEL_CLAIM_UNSEEN)))
 		asked = state->claims & ~(unsigned long)state->lossless;
 	if (e->active)
@@ -373,13 +373,14 @@ static void take_traffic(struct rocetel_port *port,
 	}
 }
 
-/* Takes in a reading of a netdev: each priority's totals, then the port's. A
- * sample of some priorities is only kept for the next whole reading.
+/* Takes in a reading of a netdev: each priority's totals, then the port's. One
+ * that has @skipped the port, or a priority that QPs claim, decides nothing.
  */
 void rocetel_attribute_traffic(struct rocetel_port *nic,
-			       const struct rocetel_totals *totals, bool whole)
+			       const struct rocetel_totals *totals, u16 skipped)
 {
 	struct rocetel_attribution *state;
+	bool whole = !(skipped & BIT(ROCETEL_NO_PRIO));
 	struct rocetel_port *port;
 	u8 counted = 0;
 	int prio;
@@ -406,7 +407,7 @@ void rocetel_attribute_traffic(struct rocetel_port *nic,
 		state->earlier = state->recent;
 	}
 	add_traffic(state, totals);
-	if (whole)
+	if (whole && !(skipped && skipped & claims_of(port)))
 		take_traffic(port, totals);
 	mutex_unlock(&state->lock);
 	rocetel_port_put(port);

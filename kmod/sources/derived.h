@@ -10,6 +10,7 @@ void rocetel_attribute(struct rocetel_port *port,
 		       const struct rocetel_counters *of_sets,
 		       unsigned long claims);
 void rocetel_attribute_traffic(struct rocetel_port *nic,
-			       const struct rocetel_totals *totals, bool whole);
+			       const struct rocetel_totals *totals,
+			       u16 skipped);
 
 #endif

@@ -22,7 +22,6 @@ struct slot {
 };
 
 struct rocetel_stats {
-	const struct rocetel_stat *table;
 	bool by_prio;
 	unsigned int nr_slots;
 	/* Readings in a row in which traffic rose, and nothing else did. */
@@ -60,7 +59,6 @@ struct rocetel_stats *rocetel_stats_new(const struct rocetel_stat *table,
 	if (!list)
 		return NULL;
 
-	list->table = table;
 	list->by_prio = by_prio;
 	list->nr_slots = n;
 	for (stat = table, slot = list->slots; stat && stat->name; stat++) {

@@ -14,7 +14,8 @@
 static bool is_unanswered(int err)
 {
 	return err == -ETIMEDOUT || err == -ECANCELED || err == -EBUSY ||
-	       err == -ENXIO || err == -ENOMEM;
+	       err == -ENXIO || err == -ENOMEM || err == -EAGAIN ||
+	       err == -ENOLINK;
 }
 
 /* Storms need the time of each priority's counters exactly. */
@@ -27,7 +28,7 @@ static void note_time(struct rocetel_netdev_reading *r, enum step step)
 }
 
 /* Stops at the first failure. A step that firmware refuses twice running is
- * left out of later reads, lest it cost the port all its other counters.
+ * left out from then on, lest it cost the port all its other counters.
  */
 static int run_steps(struct mlx5_regs *port, unsigned long steps,
 		     struct net_device *dev, struct rocetel_netdev_reading *r)
@@ -57,7 +58,9 @@ static int run_steps(struct mlx5_regs *port, unsigned long steps,
 		port->refused |= port->failed & alike;
 		port->failed |= alike;
 		port->refusal = err;
-		return err;
+		if (!(port->refused & alike) || r->poller->sampling)
+			return err;
+		steps &= ~alike;
 	}
 	return 0;
 }
@@ -66,17 +69,25 @@ static int run_steps(struct mlx5_regs *port, unsigned long steps,
 static int retry_refused(struct mlx5_regs *port, struct net_device *dev,
 			 struct rocetel_netdev_reading *r)
 {
+	unsigned long steps = port->refused, first;
+	unsigned int step;
 	int err;
 
 	if (port->retry_in) {
 		port->retry_in--;
 		return 0;
 	}
-	err = run_steps(port, port->refused, dev, r);
-	port->retry_in = err ? port->retry_wait : 0;
-	port->retry_wait = err ? min(2 * port->retry_wait + 1, MAX_RETRY_WAIT) :
-				 0;
-	return is_unanswered(err) ? err : 0;
+	for_each_set_bit(step, &steps, NR_STEPS) {
+		/* The table is read only where the NIC is known to use it. */
+		first = step == STEP_DSCP ? BIT(STEP_TRUST) : 0;
+		err = run_steps(port, first | BIT(step), dev, r);
+		if (is_unanswered(err))
+			return err;
+	}
+	port->retry_in = port->refused ? port->retry_wait : 0;
+	port->retry_wait = port->refused ?
+		min(2 * port->retry_wait + 1, MAX_RETRY_WAIT) : 0;
+	return 0;
 }
 
 /* For what is read every other time. */
@@ -104,11 +115,14 @@ static void judge_others(struct mlx5_regs *port, unsigned long others,
 {
 	u64 stray = abs((s64)(stray_frames(port) - port->census.stray_frames));
 	u64 frames = port->frames[STEP_MAC] - port->census.mac_frames;
+	u64 roce = port->frames[STEP_TRAFFIC] - port->census.roce_frames;
 
 	port->census.mac_moved |= !!(port->moved & BIT(STEP_MAC));
 	if (!port->census.mac_moved || (frames && !stray))
 		return;
-	if (stray >= frames / SKEW_PART || is_due(r, port->census.at))
+	/* What is little to the port may be all of its RoCE. */
+	if (stray >= min_not_zero(frames, roce) / SKEW_PART ||
+	    is_due(r, port->census.at))
 		port->owed |= others;
 	else
 		r->skipped = (others & ~port->owed) >> STEP_PRIO;
@@ -139,7 +153,8 @@ static int read_counters(struct mlx5_regs *port, unsigned long steps,
 	err = run_steps(port, steps, dev, r);
 	if (!err && !(PRIO_STEPS & ~(first | steps)))
 		port->census = (typeof(port->census)){
-			r->time, port->frames[STEP_MAC], stray_frames(port)
+			r->time, port->frames[STEP_MAC],
+			port->frames[STEP_TRAFFIC], stray_frames(port)
 		};
 	return err;
 }
@@ -189,13 +204,8 @@ static int read_whole(struct mlx5_regs *port, struct net_device *dev,
 	steps &= ~port->refused;
 	if (!r->want_settings)
 		steps &= ~SETTINGS_STEPS;
-	if (port->refused)
-		r->poller->part_error = port->refusal;
 	if (!steps)
 		return port->refusal;
-	for (i = 0; i < NR_FIELDS; i++)
-		if (!(steps & BIT(port->fields[i].step)))
-			port->values[i] = ROCETEL_UNREADABLE;
 
 	if (!port->all_owed_at ||
 	    r->time - port->all_owed_at >= ALL_EVERY * r->interval_ns) {
@@ -207,6 +217,10 @@ static int read_whole(struct mlx5_regs *port, struct net_device *dev,
 	if (err)
 		return err;
 
+	steps &= ~(port->refused | port->forbidden);
+	for (i = 0; i < NR_FIELDS; i++)
+		if (!(steps & BIT(port->fields[i].step)))
+			port->values[i] = ROCETEL_UNREADABLE;
 	port->active = port->moved & PRIO_STEPS;
 	port->sampled = (port->paused ?: port->sampled) & port->lossless &
 			steps >> STEP_PRIO;
@@ -234,6 +248,8 @@ static int read_port(struct mlx5_regs *port, struct net_device *dev,
 		       read_whole(port, dev, r);
 	if (err)
 		port->all_owed_at = 0;
+	if (port->refused)
+		r->poller->part_error = port->refusal;
 	return err;
 }
 
@@ -245,6 +261,7 @@ int rocetel_mlx5_read(struct mlx5_regs *port, struct net_device *dev,
 
 	if (!rocetel_mlx5_trylock(&port->nic))
 		return ROCETEL_POLL_BUSY;
+	r->poller->waits_alone = port->nic.ibdev;
 	err = netif_device_present(dev) ? read_port(port, dev, r) : -ENODEV;
 	rocetel_mlx5_unlock(&port->nic);
 	return err;

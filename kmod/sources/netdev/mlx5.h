@@ -66,12 +66,13 @@ struct mlx5_regs {
 	/* Steps that are not to be left out when next they could be taken. */
 	unsigned long owed;
 	u64 all_owed_at;
-	/* Both ways, on each priority and at the MAC. */
-	u64 frames[STEP_MAC + 1];
+	/* Both ways, on each priority, at the MAC, and of RoCE. */
+	u64 frames[STEP_TRAFFIC + 1];
 	/* As they were when every priority was last read. */
 	struct {
 		u64 at;
 		u64 mac_frames;
+		u64 roce_frames;
 		u64 stray_frames;
 		bool mac_moved;
 	} census;

@@ -57,8 +57,8 @@ static const struct field port_fields[] = {
 		transmitted_ib_multicast.octets),
 };
 
-static_assert(NR_FIELDS == ROCETEL_PRIOS * ARRAY_SIZE(prio_fields) +
-			   ARRAY_SIZE(port_fields));
+static_assert(ARRAY_SIZE(prio_fields) * ROCETEL_PRIOS +
+	      ARRAY_SIZE(port_fields) == NR_FIELDS);
 
 /* Hundreds of Mb/s for each bit of PTYS's two sets of link modes. */
 static const u16 old_speeds[32] = {
@@ -341,6 +341,12 @@ static void take_fields(struct mlx5_regs *port, enum step step)
 				a_frames_received_ok) +
 			COUNT64(port, eth_802_3_cntrs_grp_data_layout,
 				a_frames_transmitted_ok);
+	else if (step == STEP_TRAFFIC)
+		port->frames[step] =
+			MLX5_GET64(query_vport_counter_out, data,
+				   received_ib_unicast.packets) +
+			MLX5_GET64(query_vport_counter_out, data,
+				   transmitted_ib_unicast.packets);
 	else if (BIT(step) & PRIO_STEPS)
 		port->frames[step] =
 			COUNT64(port, eth_per_prio_grp_data_layout, rx_frames) +

@@ -15,7 +15,6 @@
 #define SETTINGS_EVERY		5
 
 struct rocetel_eth {
-	const struct rocetel_eth_vendor *vendor;
 	/* NULL where ethtool is used. */
 	struct mlx5_regs *direct;
 	struct rocetel_netdev_reading reading;
@@ -25,7 +24,6 @@ struct rocetel_eth {
 	struct rocetel_stats *pause_counts;
 	struct rocetel_stats *slow;
 	u32 names_hash;
-	unsigned int nr_names;
 	bool mapped;
 	bool stats_have_link_pause;
 	/* A VF may list the physical port's counters and never fill them. */
@@ -144,7 +142,6 @@ static struct rocetel_eth *eth_new(const struct rocetel_eth_vendor *vendor)
 	eth = rocetel_allocated(kvzalloc(sizeof(*eth), GFP_KERNEL));
 	if (!eth)
 		return NULL;
-	eth->vendor = vendor;
 	eth->stats = rocetel_stats_new(vendor->stats, true);
 	eth->pfc_counts = rocetel_stats_new(vendor->dcb_stats, true);
 	eth->pause_counts = rocetel_stats_new(pause_count_stats, true);
@@ -197,7 +194,6 @@ static int open_netdev(struct rocetel_port *port, struct net_device *dev)
 	port->poller.min_period_ns = vendor->refresh_ms * NSEC_PER_MSEC / 10;
 	port->eth = eth;
 	if (direct) {
-		port->poller.waits_alone = true;
 		rocetel_poller_share(&port->poller,
 				     rocetel_card_of(dev->dev.parent));
 		return -EAGAIN;
@@ -234,8 +230,8 @@ static int read_by_ethtool(struct rocetel_eth *eth, struct net_device *dev)
 	int err;
 
 	/* With no table, one look for pause-like names is enough. */
-	r->want_stats = eth->vendor->stats || !eth->mapped;
-	r->want_pfc_counts = eth->vendor->dcb_stats;
+	r->want_stats = r->vendor->stats || !eth->mapped;
+	r->want_pfc_counts = r->vendor->dcb_stats;
 	r->want_pause_counts = !eth->stats_have_link_pause;
 	r->want_speed = r->want_settings && !inherit_speed(dev, &speed_mbps);
 	err = rocetel_ethtool_read(dev, r);
@@ -296,7 +292,7 @@ static void map_names(struct rocetel_port *port)
 	u32 hash;
 
 	hash = jhash2((u32 *)r->names, r->count * ETH_GSTRING_LEN / 4, 0);
-	if (eth->mapped && hash == eth->names_hash && r->count == eth->nr_names)
+	if (eth->mapped && hash == eth->names_hash)
 		return;
 
 	rocetel_stats_unmap(eth->stats);
@@ -314,7 +310,6 @@ static void map_names(struct rocetel_port *port)
 		rocetel_port_settings_changed(port);
 	eth->mapped = true;
 	eth->names_hash = hash;
-	eth->nr_names = r->count;
 }
 
 /* Where the NIC has no total of its own, the priorities make one. After the
@@ -514,8 +509,9 @@ static bool any_increment(const struct rocetel_eth *eth)
 
 static void watch(struct rocetel_port *port)
 {
+	const struct rocetel_eth_vendor *vendor = port->eth->reading.vendor;
 	struct rocetel_eth *eth = port->eth;
-	u64 refresh = (u64)eth->vendor->refresh_ms * NSEC_PER_MSEC;
+	u64 refresh = (u64)vendor->refresh_ms * NSEC_PER_MSEC;
 	struct rocetel_counters *rest = &eth->totals[ROCETEL_NO_PRIO].delta;
 	struct rocetel_reading reading = {
 		ROCETEL_READER_NETDEV, ROCETEL_SOURCE_HW
@@ -525,9 +521,9 @@ static void watch(struct rocetel_port *port)
 	/* Counters that the NIC has not refreshed do not show a quiet spell. */
 	if (span < refresh + refresh / 2 && !any_increment(eth))
 		return;
-	rocetel_attribute_traffic(port, eth->totals, !port->poller.sampling);
+	rocetel_attribute_traffic(port, eth->totals, eth->reading.skipped);
 
-	reading.pauses = eth->vendor->flags & ETH_COUNTS_PAUSE_START ?
+	reading.pauses = vendor->flags & ETH_COUNTS_PAUSE_START ?
 		ROCETEL_COUNTS_PAUSE_STARTS : ROCETEL_COUNTS_PAUSE_ENDS;
 	for (; reading.prio <= ROCETEL_NO_PRIO; reading.prio++) {
 		if (!was_read(eth, reading.prio))

@@ -104,8 +104,7 @@ static void client_rename(struct ib_device *ibdev, void *data)
 {
 	struct rocetel_verbs *verbs = data;
 
-	if (verbs)
-		rocetel_device_rename(&verbs->device, dev_name(&ibdev->dev));
+	rocetel_device_rename(&verbs->device, dev_name(&ibdev->dev));
 }
 
 static void client_remove(struct ib_device *ibdev, void *data)

@@ -229,7 +229,9 @@ static bool may_rest(struct rocetel_port *port, struct rocetel_rdma *rdma)
 	bool counted;
 
 	spin_lock_irq(&port->lock);
-	counted = rocetel_knows_any(nic, ROCE_TRAFFIC);
+	counted = rocetel_knows_any(nic, ROCE_TRAFFIC) &&
+		  nic->read_at + 2 * rocetel_param_ns(INTERVAL_MS) >
+		  rdma->totals.total.read_at;
 	rdma->traffic = rocetel_counters_sum(nic, ROCE_TRAFFIC);
 	spin_unlock_irq(&port->lock);
 

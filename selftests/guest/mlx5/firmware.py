@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Firmware that refuses commands, or is slow to answer them."""
 # slow: each_command_fails_once,slow_command,one_group_is_refused
+# slow: a_refusal_costs_only_its_own_figures
 import errno
 
 from lib import (ROCETEL, check, cmd, eq, has, load, main, rocetel, row, scale,
@@ -87,6 +88,16 @@ def test_one_group_is_refused():
     has(port(nic)["hw"], rx_discards=None)
     nic.mend()
     counters(lambda: port(nic), rx_discards=5)
+
+
+def test_a_refusal_costs_only_its_own_figures():
+    nic = Mlx5()
+    nic.fault("QPDPM", "PPCNT_RFC2863", "MPCNT", error=errno.EINVAL)
+    nic.add(rx_pause_us=70)
+    load()
+    counters(lambda: prio(nic), rx_pause_us=70)
+    nic.fault("MPCNT")
+    counters(lambda: port(nic), pcie_read_stalls=0, rx_discards=None)
 
 
 def test_failed_queries_are_counted():

@@ -6,7 +6,7 @@
 import random
 import time
 
-from lib import check, eq, has, load, main, note, rocetel, wait_until
+from lib import check, eq, has, load, main, note, rocetel, row, wait_until
 from lib.agreement import agrees
 from lib.mlx5 import Mlx5, load_drivers
 from lib.polls import next_reads, poller, port, prio
@@ -43,6 +43,23 @@ def test_commands_for_a_port():
     busy.rate(rx_packets=0, tx_packets=0)
     for nic in nics:
         agrees(nic)
+
+
+def test_a_little_roce_beside_much_else():
+    """It starts on a priority that is left out of every other read."""
+    nics = [Mlx5(pfc=[]) for _ in range(4)]
+    for nic in nics:
+        nic.rate(prio=0, rx_eth_packets=10**6)
+    load()
+    qpns = [nic.qps(tclass=160)[0] for nic in nics]
+    await_reads(nics[0], 3)
+    for nic in nics:
+        nic.rate(prio=5, rx_packets=3000, rx_ce_packets=100)
+        time.sleep(0.5)
+    await_reads(nics[0], 4)
+    for nic, qpn in zip(nics, qpns):
+        has(row("qp show", link=nic.link, lqpn=qpn), prio=5)
+        eq(prio(nic, 0).get("derived", {}).get("rx_ce_packets", 0), 0)
 
 
 def test_what_the_mac_does_not_show():
