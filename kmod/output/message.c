@@ -19,8 +19,8 @@ void rocetel_put_bytes(struct rocetel_message *msg, int type, const void *bytes,
 void rocetel_put_time(struct rocetel_message *msg, int type, u64 time)
 {
 	BUILD_BUG_ON((int)A(PAD) != A(EXPOSURE_PAD));
-	msg->full |= !!nla_put_u64_64bit(msg->skb, type,
-					 ktime_mono_to_real(time), A(PAD));
+	msg->full |= !!nla_align_64bit(msg->skb, A(PAD));
+	put_u64(msg, type, ktime_mono_to_real(time));
 }
 
 void rocetel_put_text(struct rocetel_message *msg, int type, const char *text)

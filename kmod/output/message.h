@@ -61,13 +61,22 @@ static __always_inline void put_u32(struct rocetel_message *msg, int type,
 		*data = value;
 }
 
+static __always_inline void put_u64(struct rocetel_message *msg, int type,
+				    u64 value)
+{
+	void *data = put_room(msg, type, sizeof(value));
+
+	if (data)
+		memcpy(data, &value, sizeof(value));
+}
+
 static __always_inline void put_uint(struct rocetel_message *msg, int type,
 				     u64 value)
 {
 	if (value <= U32_MAX)
 		put_u32(msg, type, value);
 	else
-		rocetel_put_bytes(msg, type, &value, sizeof(value));
+		put_u64(msg, type, value);
 }
 
 static inline void put_known(struct rocetel_message *msg, int type, u64 value)

@@ -141,11 +141,10 @@ static void put_slurm(struct nlmsghdr *to, unsigned int id, const char *path,
 		mnl_attr_put_strz(to, id, text);
 }
 
-struct row *job_describe(const struct row *row)
+static void put_names(struct nlmsghdr *to, const struct row *row)
 {
 	const char *cgroup = row_str(row, A(COMMON_CGROUP)) ?:
 			     row_str(row, A(CGROUP)) ?: "";
-	struct nlmsghdr *to;
 	const char *slurm;
 
 	/* There, users name the folders themselves. */
@@ -153,10 +152,31 @@ struct row *job_describe(const struct row *row)
 		cgroup = "";
 	slurm = strstr(cgroup, "slurm") ?: "";
 	if (!*slurm && !strstr(cgroup, "kubepods") && !row_has(row, A(ENV_JOB)))
-		return NULL;
-	to = row_extend(row);
+		return;
 	put_slurm(to, A(JOB), slurm, row);
 	put_slurm(to, A(STEP), slurm, row);
 	put_pod(to, cgroup);
+}
+
+/* A job's QPs come in runs, and naming costs more than all else in a row. */
+struct row *job_describe(const struct row *row)
+{
+	static struct nlmsghdr found[1024 / NLMSG_HDRLEN];
+	static struct row *last;
+	struct nlmsghdr *to;
+	size_t len;
+
+	if (!last || last->when != row->when ||
+	    !row_same(last, row, A(CGROUP), A(COMMON_CGROUP), A(ENV_JOB),
+		      A(ENV_STEP))) {
+		row_free(last);
+		last = row_copy(row);
+		put_names(mnl_nlmsg_put_header(found), row);
+	}
+	len = found->nlmsg_len - NLMSG_HDRLEN;
+	if (!len)
+		return NULL;
+	to = row_extend(row);
+	memcpy(mnl_nlmsg_put_extra_header(to, len), found + 1, len);
 	return row_end(to);
 }

@@ -2,8 +2,8 @@
 /* The GPU beside a port, and the switch at its other end. */
 #include <glob.h>
 #include <limits.h>
-#include <yajl/yajl_tree.h>
 
+#include "input/document.h"
 #include "input/names.h"
 
 #define PCI		"/sys/bus/pci/devices/"
@@ -80,15 +80,10 @@ static void put_gpu(struct nlmsghdr *to, const char *bus)
 		mnl_attr_put_strz(to, A(GPU), strrchr(best, '/') + 1);
 }
 
-static yajl_val member(yajl_val object, const char *key)
-{
-	return yajl_tree_get(object, (const char *[]){ key, NULL }, yajl_t_any);
-}
-
 /* In this format every member but a plain value is an array. */
 static yajl_val first(yajl_val object, const char *key)
 {
-	yajl_val array = member(object, key);
+	yajl_val array = get_member(object, key);
 
 	return YAJL_IS_ARRAY(array) && array->u.array.len ?
 	       array->u.array.values[0] : NULL;
@@ -96,7 +91,7 @@ static yajl_val first(yajl_val object, const char *key)
 
 static const char *text_in(yajl_val object, const char *key)
 {
-	yajl_val value = member(object, key);
+	yajl_val value = get_member(object, key);
 
 	return YAJL_GET_STRING(value) ?: "";
 }
@@ -121,7 +116,7 @@ static yajl_val lldp_neighbours(void)
 		free(text);
 		due = monotonic_seconds() + LLDP_SECONDS;
 	}
-	return member(first(root, "lldp"), "interface");
+	return get_member(first(root, "lldp"), "interface");
 }
 
 static void put_name(struct nlmsghdr *to, unsigned int id, yajl_val best,

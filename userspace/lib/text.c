@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <endian.h>
 #include <locale.h>
 #include <time.h>
 #include <wchar.h>
@@ -131,17 +132,35 @@ size_t text_width(const char *text)
 	return total;
 }
 
-char *text_put_fixed(char *to, uint64_t value, unsigned int decimals)
+/* The eight digits of a value, each in a byte, and the first in the lowest. All
+ * the parts are halved at once, by multiplying with reciprocals.
+ */
+static inline uint64_t eight_digits(uint32_t value)
 {
-	char digits[24], *end = digits + sizeof(digits), *at = end;
+	uint64_t parts = value / 10000 | (uint64_t)(value % 10000) << 32, high;
 
-	do {
-		*--at = '0' + value % 10;
-		value /= 10;
-		if (end - at == decimals)
-			*--at = '.';
-	} while (value || end - at <= decimals + !!decimals);
-	return mempcpy(to, at, end - at);
+	high = parts * 10486 >> 20 & 0x7f0000007f;
+	parts = high | (parts - high * 100) << 16;
+	high = parts * 103 >> 10 & 0xf000f000f000f;
+	return high | (parts - high * 10) << 8;
+}
+
+static inline char *put_digits(char *to, uint64_t digits, unsigned int skip)
+{
+	digits = htole64((digits | 0x3030303030303030) >> 8 * skip);
+	memcpy(to, &digits, sizeof(digits));
+	return to + sizeof(digits) - skip;
+}
+
+char *text_put_large(char *to, uint64_t value)
+{
+	uint64_t digits;
+
+	if (value >= 100000000)
+		return put_digits(text_put_uint(to, value / 100000000),
+				  eight_digits(value % 100000000), 0);
+	digits = eight_digits(value);
+	return put_digits(to, digits, __builtin_ctzll(digits) / 8);
 }
 
 char *text_put_address(char *to, const void *bytes, size_t len)

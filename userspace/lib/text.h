@@ -19,16 +19,33 @@ const char *text_shell(const char *raw, char *buffer);
 /* The columns that printable text takes. */
 size_t text_width(const char *text);
 
-/* These write no NUL, and return the end. This is value / 10^decimals. */
-char *text_put_fixed(char *to, uint64_t value, unsigned int decimals);
+/* These write no NUL, and return the end. They need room for 8 more bytes. */
 char *text_put_address(char *to, const void *bytes, size_t len);
+char *text_put_large(char *to, uint64_t nonzero);
 
 static inline char *text_put_uint(char *to, uint64_t value)
 {
 	if (value >= 10)
-		return text_put_fixed(to, value, 0);
+		return text_put_large(to, value);
 	*to = '0' + value;
 	return to + 1;
+}
+
+/* This is value / 10^decimals. */
+static inline char *text_put_fixed(char *to, uint64_t value,
+				   unsigned int decimals)
+{
+	uint64_t unit = 1;
+	char *point;
+
+	if (!decimals)
+		return text_put_uint(to, value);
+	while (decimals--)
+		unit *= 10;
+	point = text_put_uint(to, value / unit);
+	to = text_put_large(point, unit + value % unit);
+	*point = '.';
+	return to;
 }
 
 /* At most five characters for a count or a rate: 9999, 12.3k, 456M. */
