@@ -631,7 +631,12 @@
 	X(ROCETEL_A_LACKS, "lacks", \
 	  STRING, NONE, 1, \
 	  "What this build of the module cannot do: tap, devx, " \
-	  "mlx5-registers or link-statistics.")
+	  "mlx5-registers or link-statistics.") \
+	X(ROCETEL_A_RUN_LIMIT, "run_limit", \
+	  U32, NONE, 0, \
+	  "Asks for at most this many QPs in a row from one process or " \
+	  "kernel owner, apart from those that may have counters of their " \
+	  "own. Those that are left out still count towards limit.")
 
 #define ROCETEL_COUNTERS_ATTRS(X) \
 	X(ROCETEL_A_COUNTERS_RX_PACKETS, "rx_packets", \

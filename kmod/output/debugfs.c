@@ -307,17 +307,13 @@ static void show_module(struct seq_file *m, const struct nlattr *attr)
 
 static int status_show(struct seq_file *m, void *unused)
 {
-	char *exclude = kmalloc(ROCETEL_EXCLUDE_LEN, GFP_KERNEL);
 	struct file_state *state = m->private;
 	struct rocetel_message msg = new_row(state);
 	const struct nlattr *first = (void *)state->row->data, *attr;
-	int left;
+	int left, err = rocetel_put_status(&msg);
 
-	if (!exclude)
-		return -ENOMEM;
-	rocetel_exclude_list(exclude);
-	rocetel_put_status(&msg, exclude);
-	kfree(exclude);
+	if (err)
+		return err;
 	nla_for_each_attr(attr, first, state->row->len, left)
 		if (nla_type(attr) != A(PAD))
 			show_module(m, attr);

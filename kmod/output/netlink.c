@@ -23,20 +23,19 @@ struct listing {
 static const struct listing listings[] = {
 	[ROCETEL_CMD_PORT_GET] = LISTING(port, ROCETEL_A_NETNS),
 	[ROCETEL_CMD_PRIO_GET] = LISTING(prio, ROCETEL_A_PRIO),
-	[ROCETEL_CMD_QP_GET] = LISTING(qp, ROCETEL_A_LIMIT),
+	[ROCETEL_CMD_QP_GET] = LISTING(qp, ROCETEL_A_RUN_LIMIT),
 	[ROCETEL_CMD_FLOW_GET] = LISTING(flow, ROCETEL_A_NETNS),
 	[ROCETEL_CMD_OWNER_GET] = LISTING(owner, 0),
 	[ROCETEL_CMD_COUNTER_SET_GET] = LISTING(set, ROCETEL_A_NETNS),
 	[ROCETEL_CMD_POLLER_GET] = LISTING(poller, ROCETEL_A_NETNS),
 	[ROCETEL_CMD_SAMPLE_GET] = LISTING(sample, ROCETEL_A_LAST_MS),
 	[ROCETEL_CMD_EVENT_GET] = LISTING(event, ROCETEL_A_LAST_MS),
-	[ROCETEL_CMD_QP_QUERY] = LISTING(qp, ROCETEL_A_LIMIT),
+	[ROCETEL_CMD_QP_QUERY] = LISTING(qp, ROCETEL_A_RUN_LIMIT),
 };
 
 /* All that a dump holds between two reads. */
 struct dump {
 	u8 cmd;
-	u64 left;
 	struct rocetel_cursor cursor;
 	struct rocetel_query query;
 };
@@ -57,7 +56,6 @@ static struct dump *dump_new(const struct rocetel_request *request, u8 cmd)
 		return ERR_PTR(err);
 	}
 	dump->cmd = cmd;
-	dump->left = U64_MAX;
 	dump->cursor = (struct rocetel_cursor){};
 	return dump;
 }
@@ -115,7 +113,6 @@ static int dump_start(struct netlink_callback *cb)
 		cb->extack
 	};
 	struct nlattr *id = rocetel_request_attr(&request, ROCETEL_A_ID);
-	struct nlattr *limit = rocetel_request_attr(&request, ROCETEL_A_LIMIT);
 	struct dump *dump;
 
 	if (id) {
@@ -125,8 +122,6 @@ static int dump_start(struct netlink_callback *cb)
 	dump = dump_new(&request, cmd);
 	if (IS_ERR(dump))
 		return PTR_ERR(dump);
-	if (limit)
-		dump->left = nla_get_u32(limit);
 	cb->args[0] = (long)dump;
 	return 0;
 }
@@ -139,7 +134,7 @@ static int dump_some(struct sk_buff *skb, struct netlink_callback *cb,
 
 	memset(&dump->query.cache, 0, sizeof(dump->query.cache));
 	dump->query.skips_left = MAX_SKIPS;
-	for (; dump->left; dump->left--) {
+	for (; dump->cursor.rows < dump->query.limit; dump->cursor.rows++) {
 		err = put_row(skb, cb, dump);
 		if (err == -ENOENT)
 			return dump->query.skips_left ? 0 : -EAGAIN;
@@ -174,7 +169,7 @@ static int dump_done(struct netlink_callback *cb)
 
 static bool qp_exists(struct rocetel_query *query, u64 id)
 {
-	u64 from = id;
+	struct rocetel_cursor from = { .id = id };
 
 	return rocetel_find_qp(query, &from) && query->qp.id == id;
 }
@@ -202,7 +197,7 @@ static int put_qp(struct rocetel_message *msg, struct rocetel_query *query,
 	int i;
 
 	/* Older kernels have one policy for both the request and the dump. */
-	for (i = 1; i <= ROCETEL_A_LIMIT; i++) {
+	for (i = 1; i <= ROCETEL_A_RUN_LIMIT; i++) {
 		if (!attr || (info->attrs[i] && i != ROCETEL_A_ID)) {
 			NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[i],
 					    "a QP is asked for by id alone");
@@ -246,20 +241,6 @@ static int put_progress(struct rocetel_message *msg, u64 id,
 	return 0;
 }
 
-static int put_status(struct rocetel_message *msg, struct genl_info *info)
-{
-	char *exclude = kzalloc(ROCETEL_EXCLUDE_LEN, GFP_KERNEL);
-
-	if (!exclude)
-		return -ENOMEM;
-	/* It names devices that a container is not to know of. */
-	if (net_eq(genl_info_net(info), &init_net))
-		rocetel_exclude_list(exclude);
-	rocetel_put_status(msg, exclude);
-	kfree(exclude);
-	return 0;
-}
-
 static int put_one_row(struct rocetel_message *msg, struct sk_buff *skb,
 		       struct genl_info *info)
 {
@@ -296,7 +277,7 @@ static int get_one(struct sk_buff *skb, struct genl_info *info)
 	if (!msg.skb)
 		return -ENOMEM;
 	header = genlmsg_put_reply(msg.skb, info, &family, 0, cmd);
-	err = cmd == ROCETEL_CMD_STATUS_GET ? put_status(&msg, info) :
+	err = cmd == ROCETEL_CMD_STATUS_GET ? rocetel_put_status(&msg) :
 					      put_one_row(&msg, skb, info);
 	if (err || !header || msg.full) {
 		nlmsg_free(msg.skb);

@@ -416,11 +416,18 @@ bool rocetel_next_poller(struct rocetel_query *query,
 	return true;
 }
 
-void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
+int rocetel_put_status(struct rocetel_message *msg)
 {
+	char *exclude = kzalloc(ROCETEL_EXCLUDE_LEN, GFP_KERNEL);
+	bool confined = msg->netns != init_net.ns.inum;
 	struct nlattr *nest;
 	int i;
 
+	if (!exclude)
+		return -ENOMEM;
+	/* It names devices that a container is not to know of. */
+	if (!confined)
+		rocetel_exclude_list(exclude);
 	rocetel_put_text(msg, A(VERSION), ROCETEL_VERSION);
 	msg->full |= !!nla_put_u64_64bit(msg->skb, A(EPOCH), rocetel_epoch,
 					 A(PAD));
@@ -430,10 +437,11 @@ void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
 		ROCETEL_QP_DISCOVERY_PROBES : ROCETEL_QP_DISCOVERY_WALK);
 	put_u32(msg, A(QUERY_SAFE), ROCETEL_QUERY_IS_SAFE);
 	rocetel_put_text(msg, A(EXCLUDE), exclude);
+	kfree(exclude);
 	rocetel_put_text(msg, A(LACKS), rocetel_tap ? NULL : "tap");
 	for (i = 0; rocetel_kernel_lacks[i]; i++)
 		rocetel_put_text(msg, A(LACKS), rocetel_kernel_lacks[i]);
-	put_u32(msg, A(CONFINED), msg->netns != init_net.ns.inum);
+	put_u32(msg, A(CONFINED), confined);
 
 	nest = nest_start(msg, A(USAGE));
 	for (i = 1; i <= A(USAGE_MAX); i++)
@@ -447,4 +455,5 @@ void rocetel_put_status(struct rocetel_message *msg, const char *exclude)
 	for (i = 1; i <= A(PARAMS_MAX); i++)
 		put_uint(msg, i, READ_ONCE(rocetel_params[i].value));
 	rocetel_nest_end(msg, nest);
+	return 0;
 }

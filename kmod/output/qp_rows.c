@@ -19,20 +19,38 @@ static bool info_matches(const struct rocetel_query *query,
 				    ipv6_addr_equal(&query->dst, &info->dst)));
 }
 
-static bool take_open(struct rocetel_query *query, const struct rocetel_qp *qp,
-		      struct rocetel_qp_view *view)
+/* A job's thousands of like QPs would cost more to write than all the rest. */
+static bool is_surplus(const struct rocetel_query *query,
+		       struct rocetel_cursor *cursor,
+		       const struct rocetel_qp *qp)
+{
+	const void *maker = (void *)qp->info.process ?: qp->info.owner;
+
+	if (!query->run_limit || qp->stream || qp->hw)
+		return false;
+	cursor->part = maker == cursor->maker ? cursor->part + 1 : 0;
+	cursor->maker = maker;
+	return cursor->part >= query->run_limit;
+}
+
+static bool take_open(struct rocetel_query *query,
+		      struct rocetel_cursor *cursor,
+		      const struct rocetel_qp *qp)
 {
 	if (!info_matches(query, &qp->info) ||
 	    !rocetel_query_has_port(query, rocetel_link_port(qp->link)) ||
 	    !rocetel_link_matches(qp->link->name, query->link))
 		return false;
-	rocetel_qp_view(qp, view, &query->cache);
+	if (is_surplus(query, cursor, qp)) {
+		cursor->rows++;
+		return false;
+	}
+	rocetel_qp_view(qp, &query->qp, &query->cache);
 	return true;
 }
 
-static bool take_closed(const struct rocetel_query *query,
-			const struct rocetel_qp_view *closed,
-			struct rocetel_qp_view *view)
+static bool take_closed(struct rocetel_query *query,
+			const struct rocetel_qp_view *closed)
 {
 	if (!info_matches(query, &closed->info) ||
 	    !rocetel_query_had_port(query, &closed->keys) ||
@@ -42,19 +60,19 @@ static bool take_closed(const struct rocetel_query *query,
 	    !(closed->source &&
 	      rocetel_counters_sum(&closed->own, CONGESTION_SIGN)))
 		return false;
-	*view = *closed;
+	query->qp = *closed;
 	return true;
 }
 
-static bool take(struct rocetel_query *query, const struct rb_root *index,
-		 struct rocetel_entry *entry, struct rocetel_qp_view *view)
+static bool take(struct rocetel_query *query, struct rocetel_cursor *cursor,
+		 const struct rb_root *index, struct rocetel_entry *entry)
 {
 	const struct rocetel_qp_record *record;
 	const struct rocetel_qp *qp;
 
 	if (index == &rocetel_closed_qps) {
 		record = container_of(entry, typeof(*record), by_id);
-		return take_closed(query, &record->view, view);
+		return take_closed(query, &record->view);
 	}
 
 	if (index == &rocetel_qps)
@@ -63,7 +81,7 @@ static bool take(struct rocetel_query *query, const struct rb_root *index,
 		qp = container_of(entry, typeof(*qp), by_congestion);
 	else
 		qp = container_of(entry, typeof(*qp), by_device);
-	return take_open(query, qp, view);
+	return take_open(query, cursor, qp);
 }
 
 /* The smallest index that has every QP asked for. All are in order of id. */
@@ -89,8 +107,8 @@ static const struct rb_root *index_for(const struct rocetel_query *query)
 	return device ? &device->qps : &rocetel_qps;
 }
 
-/* Leaves in the query the first QP from *@id on that it asks for. */
-bool rocetel_find_qp(struct rocetel_query *query, u64 *id)
+/* Leaves in the query the first QP from the cursor on that it asks for. */
+bool rocetel_find_qp(struct rocetel_query *query, struct rocetel_cursor *cursor)
 {
 	const struct rb_root *index = index_for(query);
 	struct rocetel_entry *entry;
@@ -99,13 +117,14 @@ bool rocetel_find_qp(struct rocetel_query *query, u64 *id)
 
 	do {
 		spin_lock_irq(&rocetel_qp_lock);
-		entry = rocetel_index_from(index, *id);
+		entry = rocetel_index_from(index, cursor->id);
 		for (n = 0; entry && n < SKIP_BATCH && query->skips_left; n++) {
-			*id = entry->id + 1;
-			found = take(query, index, entry, &query->qp);
+			cursor->id = entry->id + 1;
+			found = take(query, cursor, index, entry);
 			if (found)
 				break;
-			entry = rocetel_index_next(entry);
+			entry = cursor->rows < query->limit ?
+				rocetel_index_next(entry) : NULL;
 			query->skips_left--;
 		}
 		spin_unlock_irq(&rocetel_qp_lock);
@@ -116,7 +135,7 @@ bool rocetel_find_qp(struct rocetel_query *query, u64 *id)
 bool rocetel_next_qp(struct rocetel_query *query, struct rocetel_cursor *cursor,
 		     struct rocetel_message *msg)
 {
-	if (!rocetel_find_qp(query, &cursor->id))
+	if (!rocetel_find_qp(query, cursor))
 		return false;
 	rocetel_put_qp(msg, &query->qp);
 	return true;

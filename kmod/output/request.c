@@ -41,7 +41,7 @@ const struct nla_policy rocetel_event_policy[A(LAST_MS) + 1] = {
 	[A(LAST_MS)] = NLA_POLICY_MIN(NLA_U32, 1),
 };
 
-const struct nla_policy rocetel_qp_policy[A(LIMIT) + 1] = {
+const struct nla_policy rocetel_qp_policy[A(RUN_LIMIT) + 1] = {
 	DEVICE_POLICY,
 	[A(LINK)] = { .type = NLA_NUL_STRING,
 		      .len = ROCETEL_LINK_NAME_LEN - 1 },
@@ -53,6 +53,7 @@ const struct nla_policy rocetel_qp_policy[A(LIMIT) + 1] = {
 	[A(CLOSED)] = { .type = NLA_FLAG },
 	[A(CONGESTED)] = { .type = NLA_FLAG },
 	[A(LIMIT)] = NLA_POLICY_MIN(NLA_U32, 1),
+	[A(RUN_LIMIT)] = NLA_POLICY_MIN(NLA_U32, 1),
 };
 
 const struct nla_policy rocetel_set_policy[A(DURATION_MS) + 1] = {
@@ -165,6 +166,8 @@ static int take_qp_filter(const struct rocetel_request *request,
 	if (rocetel_request_attr(request, A(LQPN)))
 		query->lqpn = number(request, A(LQPN), 0);
 	query->pid = number(request, A(PID), 0);
+	query->limit = number(request, A(LIMIT), 0) ?: U64_MAX;
+	query->run_limit = number(request, A(RUN_LIMIT), 0);
 	query->congested = rocetel_request_attr(request, A(CONGESTED));
 
 	query->has_dst = dst;

@@ -11,7 +11,7 @@ extern const struct nla_policy rocetel_port_policy[ROCETEL_A_NETNS + 1];
 extern const struct nla_policy rocetel_prio_policy[ROCETEL_A_PRIO + 1];
 extern const struct nla_policy rocetel_sample_policy[ROCETEL_A_LAST_MS + 1];
 extern const struct nla_policy rocetel_event_policy[ROCETEL_A_LAST_MS + 1];
-extern const struct nla_policy rocetel_qp_policy[ROCETEL_A_LIMIT + 1];
+extern const struct nla_policy rocetel_qp_policy[ROCETEL_A_RUN_LIMIT + 1];
 extern const struct nla_policy rocetel_set_policy[ROCETEL_A_DURATION_MS + 1];
 
 struct rocetel_request {

@@ -15,6 +15,10 @@ struct rocetel_notice;
 struct rocetel_cursor {
 	u64 id;
 	u64 part;
+	/* The rows that have counted towards the limit. */
+	u64 rows;
+	/* Who made the last @part QPs. It is compared, and never followed. */
+	const void *maker;
 };
 
 /* What a reader may see, and what it asked for. 0 or empty is anything. */
@@ -35,6 +39,8 @@ struct rocetel_query {
 	struct in6_addr dst;
 	bool closed;
 	bool congested;
+	u64 limit;
+	u32 run_limit;
 	/* Events that name a QP may be shown. */
 	bool privileged;
 	/* Of samples and events, on the monotonic clock. */
@@ -59,12 +65,14 @@ rocetel_next_fn rocetel_next_port, rocetel_next_prio, rocetel_next_flow,
 
 struct rocetel_port *rocetel_port_at(const struct rocetel_query *query,
 				     struct rocetel_cursor *cursor);
-void rocetel_put_status(struct rocetel_message *msg, const char *exclude);
+/* This one sleeps. */
+int rocetel_put_status(struct rocetel_message *msg);
 
 /* qp_rows.c */
 rocetel_next_fn rocetel_next_qp, rocetel_next_owner;
 
-bool rocetel_find_qp(struct rocetel_query *query, u64 *id);
+bool rocetel_find_qp(struct rocetel_query *query,
+		     struct rocetel_cursor *cursor);
 
 /* qp_fields.c */
 void rocetel_put_owner(struct rocetel_message *msg,
@@ -97,6 +105,7 @@ static inline void rocetel_query_init(struct rocetel_query *query)
 	memset(query, 0, sizeof(*query));
 	query->prio = ROCETEL_NO_PRIO;
 	query->lqpn = -1;
+	query->limit = U64_MAX;
 	query->skips_left = U64_MAX;
 }
 

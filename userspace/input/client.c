@@ -164,6 +164,8 @@ static void put_filter(struct nlmsghdr *request, const struct filter *filter)
 		mnl_attr_put(request, A(CONGESTED), 0, "");
 	if (given & FILTER_LIMIT)
 		mnl_attr_put_u32(request, A(LIMIT), filter->limit);
+	if (given & FILTER_LIMIT && filter->run_limit)
+		mnl_attr_put_u32(request, A(RUN_LIMIT), filter->run_limit);
 	if (given & FILTER_LAST)
 		mnl_attr_put_u32(request, A(LAST_MS), filter->last_ms);
 }

@@ -45,7 +45,7 @@ struct prefix {
 struct filter {
 	unsigned int given;
 	const char *dev, *link;
-	uint32_t netns, lqpn, pid, prio, limit, last_ms;
+	uint32_t netns, lqpn, pid, prio, limit, run_limit, last_ms;
 	struct prefix dst;
 	struct filter_field {
 		unsigned int attr;

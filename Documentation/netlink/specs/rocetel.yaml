@@ -755,6 +755,13 @@ attribute-sets:
         doc: >-
           What this build of the module cannot do: tap, devx, mlx5-registers or
           link-statistics.
+      - name: run-limit
+        type: u32
+        checks: {min: 1}
+        doc: >-
+          Asks for at most this many QPs in a row from one process or kernel
+          owner, apart from those that may have counters of their own. Those
+          that are left out still count towards limit.
   - name: counters
     doc: >-
       The vocabulary that all sources share. rx is towards this host. The last
@@ -1565,6 +1572,7 @@ operations:
             - closed
             - congested
             - limit
+            - run-limit
         reply: *qp-get-reply
     - name: flow-get
       doc: Tapped traffic that belongs to no local QP.

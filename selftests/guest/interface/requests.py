@@ -42,6 +42,7 @@ BAD = [
     ("qp_get", DUMP, attribute("dst", bytes(5)), (EINVAL, ERANGE)),
     ("qp_get", DUMP, attribute("dst", bytes(17)), (EINVAL, ERANGE)),
     ("qp_get", DUMP, attribute("limit", 0), ERANGE),
+    ("qp_get", DUMP, attribute("run_limit", 0), ERANGE),
     ("qp_get", DUMP, attribute("closed", 1), ERANGE),
     ("qp_get", DUMP, attribute("id", 1), EINVAL),
     ("qp_get", DO, b"", EINVAL),
@@ -91,7 +92,7 @@ def test_unknown_commands():
 def test_random_requests():
     rng = random.Random(1)
     keys = ("netdev ifindex netns link lqpn pid dst prio closed congested "
-            "limit id tap sample_ms duration_ms").split()
+            "limit run_limit id tap sample_ms duration_ms").split()
     errnos = set()
     with Client() as client:
         for _ in range(scale(3000, 150)):
@@ -104,6 +105,26 @@ def test_random_requests():
                                rng.random() < 0.7, body).errno)
     check({0, EINVAL, ERANGE} <= errnos, errnos)
     row("port show", netdev="nic")
+
+
+def test_run_limit():
+    """Enough rows to fill several datagrams, and to use up a dump's skips."""
+    other = SimNic("bnxt")
+    runs = [other.qps(count, owner=owner) for count, owner in
+            ((5000, "nvme_rdma"), (3, "rpcrdma"), (400, "nvme_rdma"))]
+
+    def listed(**limits):
+        body = b"".join(attribute(*pair) for pair in
+                        dict(netdev=other.name, prio=3, **limits).items())
+        with Client() as client:
+            client.request("qp_get", body, dump=True)
+            return [int.from_bytes(split(reply)[ATTRIBUTES["lqpn"]], "little")
+                    for reply in client.replies()]
+
+    wait_until(lambda: len(listed()) == 5403, "the QPs' priority")
+    eq(listed(run_limit=300), [qpn for run in runs for qpn in run[:300]])
+    eq(listed(run_limit=2, limit=5001), [*runs[0][:2], runs[1][0]])
+    eq(listed(run_limit=2, limit=5000), [*runs[0][:2]])
 
 
 def test_a_stalled_dump_holds_nothing_and_resumes():
