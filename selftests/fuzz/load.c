@@ -39,12 +39,6 @@ static void judge(const struct snapshot *shot)
 	ports_free(ports);
 }
 
-static void export(struct snapshot *shot, enum kind kind)
-{
-	metrics_of(stdout, kind, shot->rows[kind]);
-	shot->rows[kind] = (struct rows){};
-}
-
 static void take(struct document *doc, void *survey)
 {
 	struct document copy = *doc;
@@ -59,10 +53,10 @@ static void take(struct document *doc, void *survey)
 		survey_measure(survey, &shot);
 		snapshot_rewind(&shot, 0);
 		judge(&shot);
-		export(&shot, STATUS);
-		export(&shot, QPS);
-		export(&shot, PRIORITIES);
-		export(&shot, PORTS);
+		metrics_of(stdout, STATUS, &shot.rows[STATUS]);
+		metrics_of(stdout, QPS, &shot.rows[QPS]);
+		metrics_of(stdout, PRIORITIES, &shot.rows[PRIORITIES]);
+		metrics_of(stdout, PORTS, &shot.rows[PORTS]);
 	}
 	snapshot_free(&shot);
 }

@@ -69,12 +69,12 @@ def serve(*arguments: object) -> tuple[subprocess.Popen[str], int]:
     return server, int(found[1])
 
 
-def get(port: int, headers: str = "") -> bytes:
+def get(port: int, headers: str = "", path: str = "/metrics") -> bytes:
     """The body of a scrape, or nothing if nobody listens."""
     with socket.socket() as server:
         if server.connect_ex(("127.0.0.1", port)):
             return b""
-        server.sendall(f"GET /metrics HTTP/1.0\r\n{headers}\r\n".encode())
+        server.sendall(f"GET {path} HTTP/1.0\r\n{headers}\r\n".encode())
         reply = b"".join(iter(lambda: server.recv(1 << 16), b""))
     check(reply[9:12] == b"200", reply[:200])
     return reply.partition(b"\r\n\r\n")[2]

@@ -47,10 +47,8 @@ int main(int argc, char **argv)
 	if (arg_is(args, "top"))
 		keep_top(&rows, arg_uint(args, 0, SIZE_MAX));
 	if (arg_is(args, "owners")) {
-		metrics_of(stdout, OWNERS, rows);
-		return 0;
-	}
-	if (arg_is(args, "details")) {
+		metrics_of(stdout, OWNERS, &rows);
+	} else if (arg_is(args, "details")) {
 		for (i = 0; i < rows.count; i++)
 			details_row(rows.row[i]);
 	} else {

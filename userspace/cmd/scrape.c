@@ -45,18 +45,20 @@ static int offer(const struct row *row, void *ranking)
 }
 
 /* Of owners, QPs and counter sets, only the most congested are listed. */
-static int read_part(enum kind kind, struct ranking *ranking, struct rows *rows)
+static int read_best(struct snapshot *shot, enum kind kind,
+		     struct ranking *ranking)
 {
 	int err;
 
-	if (!kinds[kind].private)
-		return input_dump(kind, NULL, rows_add, rows);
 	if (!ranking->limit)
 		return 0;
-	if (kind == QPS)
-		return input_congested(ranking->limit, rows_add, rows);
+	if (kind == QPS) {
+		input_recall(shot);
+		return input_congested_in(shot, ranking->limit, rows_add,
+					  &shot->rows[QPS]);
+	}
 	err = input_dump(kind, NULL, offer, ranking);
-	ranking_take(ranking, rows);
+	ranking_take(ranking, &shot->rows[kind]);
 	return err;
 }
 
@@ -65,10 +67,11 @@ static void put_gauge(FILE *out, const char *name, const char *help,
 {
 	struct prom_family family = prom_family(out, "roce", name, help);
 
-	prom_sample(&family, "", PROM_LABELS(""), value, 0);
+	prom_sample(&family, "", TEXTS(""), value, 0);
 }
 
-static void put_parts(FILE *out, const struct scrape_limits *limits)
+static void put_parts(FILE *out, const struct scrape_limits *limits,
+		      struct snapshot *shot, int err)
 {
 	bool withheld = limits->withheld && !limits->public_qps;
 	bool ports_only = limits->ports_only || withheld;
@@ -81,20 +84,21 @@ static void put_parts(FILE *out, const struct scrape_limits *limits)
 		struct ranking ranking = {
 			.limit = kind == OWNERS ? limits->owners : limits->qps,
 		};
-		struct rows rows = {};
 
 		if (kinds[kind].private && ports_only)
 			break;
-		success[count] = !read_part(kind, &ranking, &rows);
+		success[count] = kinds[kind].private ?
+				 !read_best(shot, kind, &ranking) : !err;
 		if (kind == OWNERS)
-			omitted = ranking.offered - rows.count;
-		metrics_of(out, kind, rows);
+			omitted = ranking.offered - shot->rows[kind].count;
 	}
+	metrics_of(out, STATUS, &shot->rows[STATUS]);
+	for (i = 0; i < count; i++)
+		metrics_of(out, parts[i].kind, &shot->rows[parts[i].kind]);
 	family = prom_family(out, "roce", "scrape_success",
 			     "This part of the scrape could be read.");
 	for (i = 0; i < count; i++)
-		prom_sample(&family, "",
-			    PROM_LABELS("part=\"", parts[i].name, "\","),
+		prom_sample(&family, "", TEXTS("part=\"", parts[i].name, "\","),
 			    success[i], 0);
 	if (!limits->ports_only)
 		put_gauge(out, "scrape_withheld",
@@ -107,16 +111,17 @@ static void put_parts(FILE *out, const struct scrape_limits *limits)
 
 int scrape(FILE *out, const struct scrape_limits *limits)
 {
-	struct rows status = {};
+	struct snapshot shot = {};
+	bool up;
 	int err;
 
 	/* A reload may give the family another number, so look it up anew. */
-	err = input_open() ?: input_dump(STATUS, NULL, rows_add, &status);
-	put_gauge(out, "up", "The rocetel module answered.", !err);
-	if (!err) {
-		metrics_of(out, STATUS, status);
-		put_parts(out, limits);
-	}
+	err = input_open() ?: input_read(&shot, PRESENT_KINDS, NULL);
+	up = shot.rows[STATUS].count;
+	put_gauge(out, "up", "The rocetel module answered.", up);
+	if (up)
+		put_parts(out, limits, &shot, err);
+	snapshot_free(&shot);
 	client_close();
-	return err;
+	return up ? 0 : err;
 }

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/prom.h"
-#include "lib/text.h"
 
 #define MAX_BUCKETS 64
-#define NESTS(...) ((const unsigned int[]){ __VA_ARGS__, 0 })
 #define LABELS(...) ((const struct prom_label[]){ __VA_ARGS__, {} })
 #define GROUP(...) __VA_ARGS__
 #define PORT_LABELS(...) \
@@ -38,8 +36,7 @@ static void put_nest(struct prom_scope *scope, const char *name,
 		/* The times have families of their own. */
 		if (!field || strstr(field->json_key, "_us\""))
 			continue;
-		prom_sample(&family, "",
-			    PROM_LABELS(label, "=\"", field->key, "\","),
+		prom_sample(&family, "", TEXTS(label, "=\"", field->key, "\","),
 			    attr_uint(attr), 0);
 	}
 }
@@ -108,12 +105,12 @@ static void put_histogram(struct prom_family *family, const struct row *port,
 		total += buckets[i];
 		*text_put_fixed(bound, BIT(i), 6) = '\0';
 		prom_sample(family, "_bucket",
-			    PROM_LABELS(labels, "le=\"",
-					i + 1 < count ? bound : "+Inf", "\","),
+			    TEXTS(labels, "le=\"",
+				  i + 1 < count ? bound : "+Inf", "\","),
 			    total, 0);
 	}
-	prom_sample(family, "_sum", PROM_LABELS(labels), sum_us, 6);
-	prom_sample(family, "_count", PROM_LABELS(labels), total, 0);
+	prom_sample(family, "_sum", TEXTS(labels), sum_us, 6);
+	prom_sample(family, "_count", TEXTS(labels), total, 0);
 }
 
 static const struct prom_metric prio_metrics[] = {
@@ -213,28 +210,37 @@ static const struct {
 		PORT_LABELS({ "link", A(LINK) }, { "group", A(COUNTER_SET) }) },
 };
 
-void metrics_of(FILE *out, enum kind kind, struct rows rows)
+void metrics_of(FILE *out, enum kind kind, const struct rows *rows)
 {
-	struct prom_scope scope = { out, scopes[kind].prefix, rows, NULL };
+	struct prom_scope scope = { out, scopes[kind].prefix, *rows, NULL };
 	struct prom_family latency;
+	char text[LABELS_MAX];
 
-	prom_scope_open(&scope, scopes[kind].labels);
+	if (!rows->count)
+		return;
+	scope.labels = zeroed(rows->count, sizeof(*scope.labels));
+	for_each_row(row, rows) {
+		prom_labels(row, scopes[kind].labels, text);
+		scope.labels[row_at] = must(strdup(text));
+	}
 	prom_metrics(&scope, scopes[kind].metrics);
-	prom_counters(&scope, scope.prefix, NESTS(A(HW), A(DERIVED), A(WIRE)));
+	prom_counters(&scope, scope.prefix, LIST(A(HW), A(DERIVED), A(WIRE)));
 	if (kind == QPS) {
-		prom_counters(&scope, "roce_qp_exposure", NESTS(A(EXPOSURE)));
+		prom_counters(&scope, "roce_qp_exposure", LIST(A(EXPOSURE)));
 	} else if (kind == STATUS) {
 		put_nest(&scope, "objects", "kind", A(USAGE));
 		put_nest(&scope, "losses_total", "kind", A(LOSSES));
 		put_nest(&scope, "parameter", "name", A(PARAMS));
 	} else if (kind == PORTS) {
 		prom_counters(&scope, "roce_port_unattributed",
-			      NESTS(A(UNATTRIBUTED)));
+			      LIST(A(UNATTRIBUTED)));
 		latency = prom_family(out, scope.prefix, "ack_latency_seconds",
 				      schema_row.fields[A(LATENCY)].help);
 		latency.type = "histogram";
-		for_each_row(port, &rows)
+		for_each_row(port, rows)
 			put_histogram(&latency, port, scope.labels[port_at]);
 	}
-	prom_scope_close(&scope);
+	for_each(labels, scope.labels, rows->count)
+		free(labels);
+	free(scope.labels);
 }

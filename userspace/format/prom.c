@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/prom.h"
 #include "model/label.h"
+#include "model/signal.h"
 
-/* A value may double in escaping. Only a cgroup's comes near TEXT_MAX. */
-#define LABELS_MAX (4 * TEXT_MAX)
 #define NOT_THE_QPS \
 	"The whole priority's figure, not this QP's, so do not sum it over QPs. "
 
@@ -38,9 +37,8 @@ static const char *label_text(const struct row *row, unsigned int attr,
 	return buffer;
 }
 
-static char *format_labels(const struct row *row,
-			   const struct prom_label *label,
-			   char labels[LABELS_MAX])
+void prom_labels(const struct row *row, const struct prom_label *label,
+		 char labels[LABELS_MAX])
 {
 	char buffer[TEXT_MAX], *to = labels;
 
@@ -51,25 +49,6 @@ static char *format_labels(const struct row *row,
 		to = put_label(to, labels + LABELS_MAX, label->name,
 			       label_text(row, label->attr, buffer));
 	}
-	return labels;
-}
-
-void prom_scope_open(struct prom_scope *scope, const struct prom_label *labels)
-{
-	char text[LABELS_MAX];
-
-	scope->labels = zeroed(scope->rows.count, sizeof(char *));
-	for_each_row(row, &scope->rows)
-		scope->labels[row_at] =
-			must(strdup(format_labels(row, labels, text)));
-}
-
-void prom_scope_close(struct prom_scope *scope)
-{
-	for_each(label, scope->labels, scope->rows.count)
-		free(label);
-	free(scope->labels);
-	rows_free(&scope->rows);
 }
 
 struct prom_family prom_family(FILE *out, const char *prefix, const char *name,
@@ -83,21 +62,28 @@ struct prom_family prom_family(FILE *out, const char *prefix, const char *name,
 	return family;
 }
 
+static char *join(char *to, const char *const *texts)
+{
+	for (; *texts; texts++)
+		to = **texts ? stpcpy(to, *texts) : to;
+	return to;
+}
+
 void prom_sample(struct prom_family *family, const char *suffix,
 		 const char *const *labels, uint64_t value,
 		 unsigned int decimals)
 {
-	char line[3 * LABELS_MAX], *to;
+	char line[3 * LABELS_MAX], *to = line;
 
 	if (!family->begun)
-		fprintf(family->out, "# HELP %s %s\n# TYPE %s %s\n",
-			family->name, family->help, family->name, family->type);
+		to = join(to, TEXTS("# HELP ", family->name, " ", family->help,
+				    "\n# TYPE ", family->name, " ",
+				    family->type, "\n"));
 	family->begun = true;
 
-	to = stpcpy(stpcpy(line, family->name), suffix);
+	to = join(to, TEXTS(family->name, suffix));
 	*to++ = '{';
-	for (; *labels; labels++)
-		to = stpcpy(to, *labels);
+	to = join(to, labels);
 	if (*--to == ',')
 		*to++ = '}';
 	*to++ = ' ';
@@ -148,66 +134,66 @@ static const char *spec_help(const struct prom_metric *metric)
 	return set->fields[metric->attr].help;
 }
 
-static void put_metric(struct prom_scope *scope, struct prom_family *family,
-		       const struct prom_metric *metric)
-{
-	char more[LABELS_MAX];
-	uint64_t value;
-
-	for_each_row(row, &scope->rows) {
-		if (!read_metric(metric, row, &value))
-			continue;
-		format_labels(row, metric->labels, more);
-		prom_sample(family, "",
-			    PROM_LABELS(scope->labels[row_at],
-					metric->label ?: "",
-					source_label(row, metric->nest), more),
-			    value, metric->decimals);
-	}
-}
-
 void prom_metrics(struct prom_scope *scope, const struct prom_metric *metrics)
 {
 	const struct prom_metric *metric;
 	struct prom_family family;
+	char more[LABELS_MAX];
+	uint64_t value;
 
 	for (metric = metrics; metric->name; metric++) {
 		if (metric == metrics || strcmp(metric->name, metric[-1].name))
 			family = prom_family(scope->out, scope->prefix,
 					     metric->name,
 					     metric->help ?: spec_help(metric));
-		put_metric(scope, &family, metric);
+		for_each_row(row, &scope->rows) {
+			if (!read_metric(metric, row, &value))
+				continue;
+			prom_labels(row, metric->labels, more);
+			prom_sample(&family, "",
+				    TEXTS(scope->labels[row_at],
+					  metric->label ?: "",
+					  source_label(row, metric->nest),
+					  more),
+				    value, metric->decimals);
+		}
 	}
 }
 
-/* The counter that differs from this one only in its direction, or 0. */
-static unsigned int twin_of(unsigned int counter)
+/* What was received comes just before its twin for what was sent. */
+static bool has_twin(unsigned int id)
 {
-	char key[sizeof(((struct field *)0)->json_key)];
-
-	strcpy(key, counter_key(counter));
-	*key = *key == 'r' ? 't' : 'r';
-	return strncmp(key + 1, "x_", 2) ? 0 :
-	       fmax(schema_find(&schema_counters, key), 0);
+	return id + 1 < COUNTERS && *counter_key(id) == 'r' &&
+	       !strcmp(counter_key(id) + 1, counter_key(id + 1) + 1);
 }
 
-static void put_counter(struct prom_scope *scope, struct prom_family *family,
-			const unsigned int *nests, unsigned int counter)
+/* The port has these. Its priorities' shares would treble their series. */
+static bool is_left_out(unsigned int nest, unsigned int id)
 {
-	const char *key = counter_key(counter), *way = "";
-	bool time = counters[counter].unit == ROCETEL_COUNTER_UNIT_US;
+	return (nest == A(DERIVED) || nest == A(UNATTRIBUTED)) &&
+	       id >= C(RNR_RETRIES_EXCEEDED) && id <= C(ADAPTIVE_RETRANSMITS);
+}
+
+/* The nests have a bit each in found. */
+static void put_counter(struct prom_scope *scope, struct prom_family *family,
+			const unsigned int *nests, unsigned int found,
+			unsigned int id)
+{
+	const char *key = counter_key(id), *way = "";
+	unsigned int decimals = counters[id].unit == UNIT(US) ? 6 : 0;
 	uint64_t value;
 
 	if (!strncmp(key + 1, "x_", 2))
 		way = *key == 'r' ? PROM_RX : PROM_TX;
 	for_each_row(row, &scope->rows) {
-		for (const unsigned int *nest = nests; *nest; nest++) {
-			if (!row_value(row, *nest, counter, &value))
+		for (size_t i = 0; found >> i; i++) {
+			if (!(found & BIT(i)) ||
+			    !row_value(row, nests[i], id, &value))
 				continue;
 			prom_sample(family, "",
-				    PROM_LABELS(scope->labels[row_at], way,
-						source_label(row, *nest)),
-				    value, time ? 6 : 0);
+				    TEXTS(scope->labels[row_at], way,
+					  source_label(row, nests[i])),
+				    value, decimals);
 		}
 	}
 }
@@ -216,27 +202,33 @@ void prom_counters(struct prom_scope *scope, const char *prefix,
 		   const unsigned int *nests)
 {
 	const struct field *fields = schema_counters.fields;
+	unsigned int id, last, found[COUNTERS] = {};
+	char name[64], help[512], *end;
 	struct prom_family family;
-	char name[64], help[512];
 
-	for (unsigned int id = 1; scope->rows.count && id < COUNTERS; id++) {
-		bool time = counters[id].unit == ROCETEL_COUNTER_UNIT_US;
+	for_each_row(row, &scope->rows) {
+		for (size_t i = 0; nests[i]; i++) {
+			for_each_attr(one, attrs_in(row_numbers(row, nests[i])))
+				if (attr_id(one) < COUNTERS &&
+				    !is_left_out(nests[i], attr_id(one)))
+					found[attr_id(one)] |= BIT(i);
+		}
+	}
+	for (id = 1; id < COUNTERS; id = last + 1) {
 		const char *key = fields[id].key;
-		unsigned int twin = twin_of(id);
 
-		if (twin && twin < id)
+		last = id + has_twin(id);
+		if (!found[id] && !found[last])
 			continue;
-		key += strncmp(key + 1, "x_", 2) ? 0 : strlen("rx_");
-		snprintf(name, sizeof(name), "%.*s%s_total",
-			 (int)(strlen(key) - time * strlen("_us")), key,
-			 time ? "_seconds" : "");
-		snprintf(help, sizeof(help), "%s%s%s%s",
-			 *nests == A(EXPOSURE) ? NOT_THE_QPS : "",
-			 fields[id].help, twin ? " " : "",
-			 twin ? fields[twin].help : "");
+		end = stpcpy(name, key + (strncmp(key + 1, "x_", 2) ? 0 : 3));
+		if (counters[id].unit == UNIT(US))
+			end = stpcpy(end - strlen("_us"), "_seconds");
+		strcpy(end, "_total");
+		join(help, TEXTS(*nests == A(EXPOSURE) ? NOT_THE_QPS : "",
+				 fields[id].help, last > id ? " " : NULL,
+				 fields[last].help));
 		family = prom_family(scope->out, prefix, name, help);
-		put_counter(scope, &family, nests, id);
-		if (twin)
-			put_counter(scope, &family, nests, twin);
+		for (; id <= last; id++)
+			put_counter(scope, &family, nests, found[id], id);
 	}
 }

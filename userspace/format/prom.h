@@ -3,7 +3,11 @@
 #ifndef ROCETEL_PROM_H
 #define ROCETEL_PROM_H
 
+#include "lib/text.h"
 #include "model/snapshot.h"
+
+/* A value may double in escaping. Only a cgroup's comes near TEXT_MAX. */
+#define LABELS_MAX (4 * TEXT_MAX)
 
 /* Lists of these end with an entry that has no name. */
 struct prom_label {
@@ -33,10 +37,8 @@ struct prom_metric {
 	bool (*value)(const struct row *row, uint64_t *value);
 };
 
-/* Call once the rows are there. Closing frees them. */
-void prom_scope_open(struct prom_scope *scope, const struct prom_label *labels);
-void prom_scope_close(struct prom_scope *scope);
-
+void prom_labels(const struct row *row, const struct prom_label *label,
+		 char labels[LABELS_MAX]);
 void prom_metrics(struct prom_scope *scope, const struct prom_metric *metrics);
 /* A family for each counter that some row has in one of the nests, a list
  * that ends with 0.
@@ -60,11 +62,11 @@ void prom_sample(struct prom_family *family, const char *suffix,
 		 const char *const *labels, uint64_t value,
 		 unsigned int decimals);
 
-#define PROM_LABELS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define TEXTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define PROM_RX "direction=\"rx\","
 #define PROM_TX "direction=\"tx\","
 
-/* families.c: the metrics of one kind of row. It frees the rows. */
-void metrics_of(FILE *out, enum kind kind, struct rows rows);
+/* families.c: the metrics of one kind of row. */
+void metrics_of(FILE *out, enum kind kind, const struct rows *rows);
 
 #endif

@@ -239,15 +239,20 @@ void input_span(struct snapshot *shot, unsigned int wanted,
 	}
 }
 
-void input_present(struct snapshot *shot)
+void input_recall(struct snapshot *shot)
 {
 	struct filter recent = {
 		.given = FILTER_LAST, .last_ms = RECENT_SECONDS * 1000,
 	};
 
-	if (!input_read(shot, REWIND_KINDS | BIT(PRIORITIES), &recent) &&
-	    !file.since)
+	if (!read_kinds(shot, BIT(SAMPLES), &recent) && !file.since)
 		snapshot_rewind(shot, 0);
+}
+
+void input_present(struct snapshot *shot)
+{
+	if (!input_read(shot, PRESENT_KINDS, NULL))
+		input_recall(shot);
 }
 
 bool input_next(struct snapshot *shot, unsigned int wanted,

@@ -52,9 +52,12 @@ int input_read(struct snapshot *shot, unsigned int wanted,
 void input_span(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter, struct span span);
 /* Ports and priorities, with their rates over the last few seconds. What
- * cannot be read is left out.
+ * cannot be read is left out. The second adds only the rates, to these kinds.
  */
 void input_present(struct snapshot *shot);
+void input_recall(struct snapshot *shot);
+#define PRESENT_KINDS \
+	(BIT(POLLERS) | BIT(STATUS) | BIT(PORTS) | BIT(PRIORITIES))
 /* Wait for -i's interval, and read again. False when -c's count is reached. */
 bool input_next(struct snapshot *shot, unsigned int wanted,
 		const struct filter *filter);
@@ -77,5 +80,7 @@ struct row *host_describe(const struct row *port);
  * at no cost for each QP of an untroubled priority.
  */
 int input_congested(size_t wanted, row_fn *fn, void *data);
+int input_congested_in(const struct snapshot *present, size_t wanted,
+		       row_fn *fn, void *data);
 
 #endif

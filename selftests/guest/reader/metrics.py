@@ -5,13 +5,12 @@
 
 import os
 import re
-import socket
 import tempfile
 
 from lib import (ROCETEL, ROOT, check, cmd, defer, eq, frames, load, main,
-                 read, rocetel, row, unload, wait_until)
+                 note, read, rocetel, row, unload, wait_until)
 from lib.fabric import Pair
-from lib.metrics import Metrics, metrics, serve
+from lib.metrics import Metrics, get, metrics, node_exporter, serve
 from lib.mlx5 import Mlx5
 from lib.netns import add_netns
 from lib.qps import Connections, Owner
@@ -19,10 +18,7 @@ from lib.simnic import SimNic, ethtool_stats, rdma_stats
 
 
 def fetch(port):
-    with socket.create_connection(("127.0.0.1", port), timeout=120) as client:
-        client.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
-        reply = client.makefile("rb").read()
-    return Metrics(reply.partition(b"\r\n\r\n")[2].decode())
+    return Metrics(get(port).decode())
 
 
 def read_once(nic):
@@ -69,15 +65,38 @@ def test_the_port_that_suffers_now_is_listed():
     load()
     quiet, busy = Mlx5(), Mlx5()
     for nic in quiet, busy:
-        nic.qps(4)
+        nic.qps(6)
+        nic.qps(2, owner="rpcrdma")
         read_once(nic)
     wait_until(lambda: all("exposure" in qp for qp in rocetel("qp prio 3")))
     quiet.add(rx_cnp_packets=5000000)
     busy.rate(rx_packets=100000, tx_packets=100000, rx_cnp_packets=5000)
     wait_until(lambda: [qp["netdev"] for qp in rocetel("qp show congested")] ==
-               [busy.name] * 4, "the busy port's QPs alone", interval=1)
+               [busy.name] * 8, "the busy port's QPs alone", interval=1)
     listed = metrics("top", 4).find("roce_qp_info")
-    eq([labels["port"] for labels, _ in listed], [busy.name] * 4)
+    eq(sorted((labels["port"], labels["owner"]) for labels, _ in listed),
+       [(busy.name, "nvme_rdma")] * 2 + [(busy.name, "rpcrdma")] * 2)
+
+
+def test_a_port_has_half_the_series_of_node_exporter():
+    load()
+    nic = Mlx5()
+    wait_until(lambda: "unattributed" in row("port"), "a reading with no QP")
+    nic.qps(1)
+    wait_until(lambda: "derived" in row("prio", prio=3) and
+               "rx_crc_errors" in row("port")["hw"], "every counter")
+    ours, theirs = metrics(), fetch(node_exporter()[1])
+    eq([ok for _, ok in theirs.find("node_scrape_collector_success")], [1, 1])
+    # What is not of the port comes once, however many ports there are.
+    whole = sum("port" not in labels for _, labels, _ in ours.samples)
+    eight = whole + 8 * (len(ours.samples) - whole)
+    peers = 8 * sum("device" in labels for _, labels, _ in theirs.samples)
+    note(f"8 ports would have {eight} series, against {peers}")
+    check(2 * eight <= peers)
+    # rate() needs the zero that comes before a first event.
+    for name in ("port_send_errors", "port_retries_exceeded",
+                 "priority_retries_exceeded", "priority_ce_packets"):
+        eq(ours.value(f"roce_{name}_total"), 0)
 
 
 def test_hostile_names_pass_promtool():
