@@ -23,7 +23,7 @@ all: rocetel $(addprefix rocetel-,$(SIBLINGS))
 rocetel: $(call objects,cmd $(if $(BUILT_IN),analysis) \
 		$(foreach tool,$(BUILT_IN),cmd/$(tool) analysis/$(tool)))
 rocetel-serve: $(call objects,cmd/serve) cmd/scrape.o
-rocetel-serve: override LDLIBS += -lmicrohttpd
+rocetel-serve: override LDLIBS += -lmicrohttpd -lz
 rocetel-top: $(call objects,cmd/top)
 rocetel-top: override LDLIBS += -lncursesw -ltinfo
 

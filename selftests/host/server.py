@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The HTTP server stands up to bad clients. It needs no module for that."""
 
+import gzip
 import os
 import select
 import socket
@@ -52,6 +53,20 @@ def test_paths_and_methods():
         reply = ask(port, line + b" HTTP/1.0\r\n\r\n")
         eq(int(reply.split()[1]), status, line)
     check(reply.endswith(b"\r\n\r\n"), "HEAD has no body")
+
+
+def test_gzip_only_when_asked_for():
+    _, port = serve()
+    plain = ask(port, GET).partition(b"\r\n\r\n")[2]
+    for accepted, packed in {b"gzip": True, b"br , GZip ; q=0.5": True,
+                             b"br;q=0,gzip,x;q=0": True, b"gzip;q=0": False,
+                             b"br, gzip; Q=0.000, x": False, b"": False,
+                             b"gzipped, notgzip,,": False}.items():
+        head, _, body = ask(port, GET[:-2] + b"Accept-Encoding: %s\r\n\r\n"
+                            % accepted).partition(b"\r\n\r\n")
+        eq(b"Content-Encoding: gzip" in head, packed, accepted)
+        check(b"Vary: Accept-Encoding" in head, head)
+        eq(gzip.decompress(body) if packed else body, plain, accepted)
 
 
 def test_oversized_and_malformed_requests():

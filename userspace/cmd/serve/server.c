@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <malloc.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <zlib.h>
 
 #include "cmd/command.h"
 #include "cmd/scrape.h"
@@ -86,8 +88,45 @@ static struct MHD_Response *signpost(void)
 					       MHD_RESPMEM_PERSISTENT);
 }
 
-static struct MHD_Response *metrics(const struct scrape_limits *limits)
+/* As in "br, gzip;q=0.5". A weight of 0 is a refusal. */
+static bool accepts_gzip(const char *list)
 {
+	double weight = 1;
+
+	for (; list; list = strchr(list, ',')) {
+		list += strspn(list, ", \t");
+		if (strncasecmp(list, "gzip", 4) || !strchr(",; \t", list[4]))
+			continue;
+		sscanf(list + 4, " ; %*1[qQ]=%lf", &weight);
+		return weight > 0;
+	}
+	return false;
+}
+
+/* This frees the text, and changes its length to that of the result. */
+static void *gzip(void *text, size_t *len)
+{
+	z_stream stream = { .next_in = text, .avail_in = *len };
+	void *packed;
+
+	/* The 16 asks for gzip's framing, and the 8 is the default memory. */
+	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8,
+			 Z_DEFAULT_STRATEGY))
+		must(NULL);
+	stream.avail_out = deflateBound(&stream, *len);
+	packed = must(malloc(stream.avail_out));
+	stream.next_out = packed;
+	deflate(&stream, Z_FINISH);
+	*len = stream.total_out;
+	deflateEnd(&stream);
+	free(text);
+	return packed;
+}
+
+static struct MHD_Response *metrics(const struct scrape_limits *limits,
+				    bool packed)
+{
+	struct MHD_Response *response;
 	static int last_err;
 	char *text = NULL;
 	size_t len;
@@ -102,8 +141,19 @@ static struct MHD_Response *metrics(const struct scrape_limits *limits)
 		warning("%s", err ? input_explain(err) :
 				    "the module answers again");
 	last_err = err;
-	return MHD_create_response_from_buffer(len, text,
-					       MHD_RESPMEM_MUST_FREE);
+	if (packed)
+		text = gzip(text, &len);
+	response = must(MHD_create_response_from_buffer(len, text,
+							MHD_RESPMEM_MUST_FREE));
+	MHD_add_response_header(response, "Vary", "Accept-Encoding");
+	if (packed)
+		MHD_add_response_header(response, "Content-Encoding", "gzip");
+	return response;
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 static RESULT answer(void *data, struct MHD_Connection *connection,
@@ -111,16 +161,14 @@ static RESULT answer(void *data, struct MHD_Connection *connection,
 		     const char *body, size_t *body_size, void **context)
 {
 	struct scrape_limits *limits = data;
-	const char *header;
+	bool packed = accepts_gzip(header(connection, "Accept-Encoding"));
 
-	header = MHD_lookup_connection_value(connection, MHD_HEADER_KIND,
-					     MHD_HTTP_HEADER_AUTHORIZATION);
-	limits->withheld = !token_is_in(header);
+	limits->withheld = !token_is_in(header(connection, "Authorization"));
 	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
 		return reply(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
 			     signpost());
 	if (!strcmp(url, "/metrics"))
-		return reply(connection, MHD_HTTP_OK, metrics(limits));
+		return reply(connection, MHD_HTTP_OK, metrics(limits, packed));
 	return reply(connection,
 		     strcmp(url, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
 		     signpost());
@@ -206,6 +254,8 @@ static int serve(struct args *args)
 	}
 	if (options.file)
 		input_open();
+	/* Or each scrape would hand its pages back, and fault in new ones. */
+	mallopt(M_TOP_PAD, 1 << 20);
 	fd = listen_on(where, &end);
 	/* Its own limit leaves room for evicted connections yet to close. */
 	daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &limits,
