@@ -15,7 +15,7 @@ import reader_rows
 from lib import main
 
 ROWS = [reader_rows.list_soft, reader_rows.list_nic, reader_rows.scale,
-        reader_rows.scrape, packet_rows.tap,
+        reader_rows.scrape, reader_rows.series, packet_rows.tap,
         packet_rows.throughput, kernel_rows.churn, kernel_rows.firmware,
         polling_rows.calls, polling_rows.storm, kernel_rows.churn_nic,
         kernel_rows.idle, kernel_rows.memory]

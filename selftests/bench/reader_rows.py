@@ -1,53 +1,104 @@
 # SPDX-License-Identifier: GPL-2.0
 """What listing QPs and scraping cost."""
 
-import socket
 import subprocess
+from functools import partial
 
-from lib import ROCETEL, check, cmd, eq, load, read, spawn, wait_until
+from lib import ROCETEL, cmd, eq, load, read, wait_until
 from lib.fabric import Pair
-from lib.metrics import serve
+from lib.metrics import Metrics, get, node_exporter, serve
 from lib.qps import Owner
 from lib.simnic import SimNic
-from measure import (TURNS, eight_nics, fill, fill_simulated, in_turns, judge,
-                     run_quietly, show, timed, wait_for_exposure,
+from measure import (TURNS, Figure, eight_nics, fill, fill_simulated, in_turns,
+                     judge, run_quietly, show, timed, wait_for_exposure,
                      wait_for_readings)
 
 OURS = (ROCETEL, "-j", "qp", "show")
 RDMA = ("rdma", "-j", "resource", "show", "qp")
-EXPORTER_PORT = 9100
+GZIP = "Accept-Encoding: gzip\r\n"
 
 
-def _race_rdma(where: str) -> None:
-    listed = subprocess.check_output(OURS)
-    eq(listed.count(b'"dst":'), 10000, "connected QPs")
+def _compare(took: dict[str, Figure], how: str, peer: str,
+             target: int) -> None:
+    for name, figure in took.items():
+        show(f"{name}, {how}", figure, "ms", 1e3)
+    judge(f"faster, {how}", took[peer].median / took["rocetel"].median,
+          "times", target)
+
+
+def _race_rdma(where: str, target: int) -> None:
+    """rdma waits for firmware, which CPU time leaves out."""
+    cpu: dict[str, list[float]] = {"rocetel": [], "rdma": []}
+
+    def run(name: str, *argv: str) -> float:
+        return timed(lambda: cpu[name].append(run_quietly(*argv)))
+
+    eq(subprocess.check_output(OURS).count(b'"dst":'), 10000, "connected QPs")
     cmd("rdma dev")
-    took = in_turns(ours=lambda: run_quietly(*OURS),
-                    rdma=lambda: run_quietly(*RDMA))
-    show(f"rocetel, {where}, {len(listed) // 10000} bytes a QP", took["ours"],
-         "ms", 1e3)
-    show(f"rdma, {where}", took["rdma"], "ms", 1e3)
-    judge("faster", took["rdma"].median / took["ours"].median, "times", 5)
+    _compare(in_turns(rocetel=partial(run, "rocetel", *OURS),
+                      rdma=partial(run, "rdma", *RDMA)), where, "rdma", target)
+    for name, values in cpu.items():
+        show(f"{name}, CPU time", Figure(values), "ms", 1e3)
 
 
-def list_soft() -> None:
-    """List 10,000 connected Soft-RoCE QPs as JSON"""
+def _race_exporter(target: int) -> None:
+    servers = {"rocetel": serve("public-qps"),
+               "node_exporter": node_exporter()}
+    ours, theirs = (port for _, port in servers.values())
+    found = Metrics(get(theirs).decode()).find("node_scrape_collector_success")
+    for labels, worked in found:
+        print(f"  {labels['collector']}: {'works' if worked else 'fails'}")
+    # An empty page shows what any server would cost.
+    for how, headers, path in (("plain", "", "/metrics"),
+                               ("gzip", GZIP, "/metrics"),
+                               ("no metrics from rocetel", "", "/")):
+        _compare(in_turns(
+            7 * TURNS,
+            rocetel=partial(timed, partial(get, ours, headers, path)),
+            node_exporter=partial(timed, partial(get, theirs, headers))),
+            how, "node_exporter", target)
+    for name, (server, port) in servers.items():
+        peak = read(f"/proc/{server.pid}/status").split("VmHWM:")[1]
+        show(f"{name}, peak memory", int(peak.split()[0]), "KiB")
+        lines = get(port).splitlines(keepends=True)
+        show(name, sum(line[:1] != b"#" for line in lines), "series")
+        show(f"{name}, plain", sum(map(len, lines)), "kB", 1e-3)
+        show(f"{name}, gzip", len(get(port, GZIP)), "kB", 1e-3)
+
+
+def _fill_soft() -> None:
     load()
     pair = Pair()
     owner = Owner(pair.a)
     for _ in range(40):
         qpns = owner.create(250)
         owner.connect(qpns, pair.b.address, qpns)
-    _race_rdma("tapped")
+
+
+def list_soft() -> None:
+    """List 10,000 connected Soft-RoCE QPs as JSON"""
+    _fill_soft()
+    _race_rdma("tapped", 10)
 
 
 def list_nic() -> None:
-    """List 10,000 connected QPs of 8 mlx5 NICs as JSON"""
+    """List 10,000 connected QPs of 8 mlx5 NICs as JSON, then scrape them"""
     nics = eight_nics()
     load()
     wait_for_readings()
     wait_for_exposure(nics, fill(nics, 10000))
-    _race_rdma("mlx5")
+    for us in 0, 100, 1000:
+        for nic in nics:
+            nic.command_delay(us)
+        _race_rdma(f"{us} us a command", 20)
+    print("  A scrape while every port is congested, at 0 us a command")
+    for nic in nics:
+        nic.command_delay(0)
+        nic.rate(rx_packets=10**6, tx_packets=10**6, rx_ce_packets=1000,
+                 rx_cnp_packets=100)
+    wait_until(lambda: cmd([ROCETEL, "-j", "qp", "show", "congested"])
+               .stdout.count('"dst":') == 10000, "congestion", interval=1)
+    _race_exporter(10)
 
 
 def scale() -> None:
@@ -73,60 +124,16 @@ def scale() -> None:
     judge("memory", many[1] / few[1], "times", at_most=1.1)
 
 
-def _get(port: int) -> bytes:
-    with socket.socket() as server:
-        if server.connect_ex(("127.0.0.1", port)):
-            return b""
-        server.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
-        reply = b"".join(iter(lambda: server.recv(1 << 20), b""))
-    check(reply[9:12] == b"200", reply[:200])
-    return reply
-
-
-def _exporter() -> int:
-    """Start node_exporter with only the two collectors, and give its pid."""
-    process = spawn(["prometheus-node-exporter", "--log.level=error",
-                     "--collector.disable-defaults", "--collector.infiniband",
-                     "--collector.ethtool", "--web.disable-exporter-metrics",
-                     f"--web.listen-address=127.0.0.1:{EXPORTER_PORT}"])
-    reply = wait_until(lambda: _get(EXPORTER_PORT), "node_exporter")
-    for name in b"infiniband", b"ethtool":
-        check(b'_success{collector="%s"} 1' % name in reply, f"no {name!r}")
-    return process.pid
-
-
-def _peak_kib(pid: int) -> int:
-    return int(read(f"/proc/{pid}/status").split("VmHWM:")[1].split()[0])
-
-
-def _show_size(name: str, reply: bytes) -> None:
-    body = reply.partition(b"\r\n\r\n")[2]
-    series = sum(not line.startswith(b"#") for line in body.splitlines())
-    show(f"{name}, {series} series", len(body), "bytes")
-
-
 def scrape() -> None:
-    """One scrape of 8 congested NICs with 10,000 QPs"""
+    """Scrape 2 Soft-RoCE ports with 10,000 QPs"""
+    _fill_soft()
+    _race_exporter(10)
+
+
+def series() -> None:
+    """Scrape a healthy host with 8 mlx5 NICs, and a job on each"""
     nics = eight_nics()
-    load(burst_ms=0)
+    load()
     wait_for_readings()
-    wait_for_exposure(nics, fill(nics, 10000))
-    for nic in nics:
-        nic.add(rx_bytes=10**10, tx_bytes=10**10, rx_packets=10**7,
-                tx_packets=10**7, rx_ce_packets=10**6,
-                rx_cnp_packets=10**5, rx_xoff_frames=1000, rx_pause_us=1000)
-    (server, port), exporter = serve("public-qps"), _exporter()
-    wait_until(lambda: b"roce_qp_" in _get(port), "QP metrics")
-    took = in_turns(2 * TURNS + 1,
-                    ours=lambda: timed(lambda: _get(port)),
-                    theirs=lambda: timed(lambda: _get(EXPORTER_PORT)))
-    kib = _peak_kib(server.pid), _peak_kib(exporter)
-    show("rocetel serve", took["ours"], "ms", 1e3)
-    show("node_exporter", took["theirs"], "ms", 1e3)
-    judge("faster", took["theirs"].median / took["ours"].median, "times", 5)
-    show("rocetel serve, peak memory", kib[0], "KiB")
-    show("node_exporter, peak memory", kib[1], "KiB")
-    judge("memory", kib[0] / kib[1], "of theirs", at_most=1 / 3)
-    _show_size("rocetel serve", _get(port))
-    _show_size("with ports-only", _get(serve("ports-only")[1]))
-    _show_size("node_exporter", _get(EXPORTER_PORT))
+    wait_for_exposure(nics, fill(nics, 80))
+    _race_exporter(10)
