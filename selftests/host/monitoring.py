@@ -170,7 +170,7 @@ def test_real_prometheus():
 
     want = verdicts(cluster)
     wait_until(lambda: eq({alert: {
-        one["metric"]["instance"] for one in query(firing(alert, ".*"))}
+        one["metric"].get("instance") for one in query(firing(alert, ".*"))}
         for alert in want}, want) or True, "the alerts", 120, interval=1)
     for panel in json.loads(read(f"{FOLDER}/fleet-dashboard.json"))["panels"]:
         text = panel["targets"][0]["expr"].replace("$job", "rocetel")
