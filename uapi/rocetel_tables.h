@@ -607,8 +607,7 @@
 	  "The QP was made by an mlx5 firmware command, past the RDMA core.") \
 	X(ROCETEL_A_UNCOUNTED, "uncounted", \
 	  FLAG, NONE, 0, \
-	  "The QP is in no counter set, so its port's loss counters miss " \
-	  "it.") \
+	  "The QP is in no counter set that its port's loss counters sum.") \
 	X(ROCETEL_A_UNCOUNTED_QPS, "uncounted_qps", \
 	  UINT, NONE, 0, \
 	  "The port's uncounted QPs that can carry traffic. Absent if none.") \

@@ -31,7 +31,8 @@ static int do_entry(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return (opcode < MLX5_CMD_OP_RST2INIT_QP ||
 		opcode > MLX5_CMD_OP_QUERY_QP) &&
 	       opcode != MLX5_CMD_OP_CREATE_QP &&
-	       opcode != MLX5_CMD_OP_CREATE_DCT;
+	       opcode != MLX5_CMD_OP_CREATE_DCT &&
+	       opcode != MLX5_CMD_OP_ALLOC_Q_COUNTER;
 }
 
 /* mlx5_cmd_exec() calls mlx5_cmd_do(), but a compiler may have inlined that. To

@@ -141,6 +141,8 @@ struct rocetel_device {
 	u64 next_inquiry_at;
 	/* Set before it has any DEVX QP. */
 	struct mlx5_core_dev *mdev;
+	/* Counter sets that DEVX programs have made, which no port sums. */
+	DECLARE_BITMAP(private_sets, U8_MAX + 1);
 };
 
 /* Guards QPs, owners and closed QPs. Probe handlers and the tap take it. */

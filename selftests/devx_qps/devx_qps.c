@@ -7,6 +7,7 @@
  *
  * KIND is rc, dci or dct; verbs, for RC QPs that DEVX only connects; or
  * refused, for ones that skip INIT, so that the firmware will not connect them.
+ * COUNTER_SET is a number, or "own" for a new one.
  */
 #include <arpa/inet.h>
 #include <err.h>
@@ -18,7 +19,7 @@
 #include <string.h>
 
 enum { CREATE_QP = 0x500, RST2INIT = 0x502, INIT2RTR, RTR2RTS };
-enum { CREATE_DCT = 0x710 };
+enum { CREATE_DCT = 0x710, ALLOC_Q_COUNTER = 0x771 };
 
 #define COMMAND_WORDS	68
 #define PAGE		4096
@@ -215,6 +216,14 @@ static uint32_t number(const char *word, unsigned long most)
 	return value;
 }
 
+static uint32_t own_counter_set(void)
+{
+	begin(ALLOC_Q_COUNTER, 0);
+	need(mlx5dv_devx_obj_create(context, in, sizeof(in), out, sizeof(out)),
+	     "counter set");
+	return ntohl(out[2]) & 0xff;
+}
+
 int main(int argc, char **argv)
 {
 	uint32_t count, i;
@@ -229,12 +238,14 @@ int main(int argc, char **argv)
 	sport = number(argv[5], 65535);
 	gid_index = argc > 6 ? number(argv[6], 255) : 3;
 	kind = argc > 7 ? argv[7] : kind;
-	counter_set = argc > 8 ? number(argv[8], 255) : 0;
 	sigemptyset(&wanted);
 	sigaddset(&wanted, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &wanted, NULL);
 
 	open_device(argv[1]);
+	if (argc > 8)
+		counter_set = strcmp(argv[8], "own") ? number(argv[8], 255) :
+						       own_counter_set();
 	qps = need(calloc(count + 1, sizeof(*qps)), "memory");
 	for (i = 0; i < count; i++) {
 		create(&qps[i]);

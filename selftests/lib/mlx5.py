@@ -337,7 +337,7 @@ class Mlx5:
         return qpns
 
     def devx(self, count: int = 1, dscp: int = 26, sport: int = 49152,
-             kind: str = "rc", counter_set: int = 0
+             kind: str = "rc", counter_set: int | str = 0
              ) -> tuple[subprocess.Popen[str], list[int]]:
         """Start selftests/devx_qps, and return it and its QPs' numbers."""
         process = spawn([f"{ROOT}/build/bin/devx_qps", self.ibdev, count,

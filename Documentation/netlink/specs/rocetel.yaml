@@ -726,7 +726,7 @@ attribute-sets:
         doc: The QP was made by an mlx5 firmware command, past the RDMA core.
       - name: uncounted
         type: flag
-        doc: The QP is in no counter set, so its port's loss counters miss it.
+        doc: The QP is in no counter set that its port's loss counters sum.
       - name: uncounted-qps
         type: uint
         doc: The port's uncounted QPs that can carry traffic. Absent if none.

@@ -7,7 +7,7 @@
 enum {
 	CREATE_QP = 0x500, DESTROY_QP, RST2INIT, INIT2RTR, RTR2RTS, RTS2RTS,
 	SQERR2RTS, TO_ERR, TO_RST = 0x50a, QUERY_QP,
-	CREATE_DCT = 0x710, DESTROY_DCT,
+	CREATE_DCT = 0x710, DESTROY_DCT, ALLOC_Q_COUNTER = 0x771,
 };
 
 /* A field is its first bit and its width, as in mlx5_ifc.h. Firmware fixes the
@@ -49,6 +49,10 @@ enum {
 
 #define DCT_COUNTER_SET	FIELD(0x0e0, 8)
 #define DCT_PORT	FIELD(0x1c8, 8)
+
+#define ALLOCATED_SET	FIELD(0x58, 8)
+/* With this, the driver lets any program name what it makes. */
+#define SHARED_UID	0xffff
 
 #define PSN_MASK	0xffffff
 
@@ -198,6 +202,10 @@ rocetel_devx_decode(const __u8 *in_data, int in_len, const __u8 *out_data,
 	case DESTROY_QP:
 	case DESTROY_DCT:
 		return ROCETEL_DEVX_DESTROY;
+	case ALLOC_Q_COUNTER:
+		command->counter_set = get(out, ALLOCATED_SET);
+		return command->uid && command->uid != SHARED_UID ?
+			ROCETEL_DEVX_PRIVATE_SET : ROCETEL_DEVX_DRIVER_SET;
 	}
 	return ROCETEL_DEVX_OTHER;
 }

@@ -15,6 +15,9 @@ enum rocetel_devx_kind {
 	ROCETEL_DEVX_MODIFY,
 	ROCETEL_DEVX_QUERY,
 	ROCETEL_DEVX_DESTROY,
+	/* A counter set for a program alone, and one that the port sums. */
+	ROCETEL_DEVX_PRIVATE_SET,
+	ROCETEL_DEVX_DRIVER_SET,
 };
 
 #define DEVX_HAS_STATE		0x01

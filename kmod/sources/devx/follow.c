@@ -121,6 +121,11 @@ static void follow(struct rocetel_device *device, enum rocetel_devx_kind kind,
 		if (qp && command->state == ROCETEL_QP_STATE_ERR)
 			rocetel_qp_failed(qp, 0);
 		return;
+	case ROCETEL_DEVX_PRIVATE_SET:
+	case ROCETEL_DEVX_DRIVER_SET:
+		__assign_bit(command->counter_set, device->private_sets,
+			     kind == ROCETEL_DEVX_PRIVATE_SET);
+		return;
 	default:
 		/* A QP born since the call began may have its number. */
 		if (qp && qp->by_id.id <= last_id)
@@ -131,7 +136,8 @@ static void follow(struct rocetel_device *device, enum rocetel_devx_kind kind,
 		return;
 	}
 	if (qp && command->has & DEVX_HAS_SET)
-		qp->info.uncounted = !command->counter_set;
+		qp->info.uncounted = !command->counter_set ||
+			test_bit(command->counter_set, device->private_sets);
 	if (qp)
 		rocetel_qp_change(qp, change);
 }

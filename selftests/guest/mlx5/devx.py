@@ -9,6 +9,7 @@ from lib import (ROCETEL, check, cmd, eq, has, insmod, load, main, rocetel,
                  row, unload, wait_until)
 from lib.mlx5 import QPC_STATE_ERR, Mlx5
 from lib.process import stop
+from lib.simnic import rdma_stats
 
 nic = None
 
@@ -57,6 +58,14 @@ def test_listed_once_and_closed():
     nic.destroy(verbs)
     has(listed("closed")[verbs[0]], dst=nic.peer, state="RTS")
     has(rocetel("status")["losses"], devx_qps_unseen=0, probes_missed=0)
+
+
+def test_a_set_of_its_own_is_not_the_ports():
+    ready()
+    _, (qpn,) = nic.devx(counter_set="own")
+    has(listed()[qpn], uncounted=True)
+    nic.add(qp=qpn, ack_timeouts=3)
+    eq(rdma_stats(nic.link)["local_ack_timeout_err"], 0)
 
 
 def test_other_kinds():

@@ -2,7 +2,7 @@
 /* DEVX QPs, whose loss a port's counters may miss. */
 #include "analysis/doctor/rules.h"
 
-#define NOT_COUNTED "The port counts the pauses, marks and CNPs of its DEVX QPs, but not their loss, as they are in no counter set"
+#define NOT_COUNTED "The port counts the pauses, marks and CNPs of its DEVX QPs, but not their loss, as they are in none of its counter sets"
 #define NOT_READ "Some DEVX QPs were not read, which takes the module rocetel_mlx5 and a long enough watch"
 
 const char *loss_uncounted(const struct port *port)
