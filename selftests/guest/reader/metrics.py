@@ -94,8 +94,8 @@ def test_a_port_has_half_the_series_of_node_exporter():
     note(f"8 ports would have {eight} series, against {peers}")
     check(2 * eight <= peers)
     # rate() needs the zero that comes before a first event.
-    for name in ("port_send_errors", "port_retries_exceeded",
-                 "priority_retries_exceeded", "priority_ce_packets"):
+    for name in ("port_send_errors", "port_ack_timeouts",
+                 "priority_ack_timeouts", "priority_ce_packets"):
         eq(ours.value(f"roce_{name}_total"), 0)
 
 
