@@ -43,11 +43,13 @@ obj-m += $(if $(wildcard $(src)/kmod/compat/rocetel_mlx5.c),rocetel_mlx5.o)
 rocetel_mlx5-y := kmod/compat/rocetel_mlx5.o
 
 # Define ROCETEL_HAS_ for each section of features.h that compiles, and for each
-# of these functions that the RDMA stack exports. OFED has taken HAVE_. The
+# of these functions that is exported. OFED has taken HAVE_ for its own. The
 # first probe asks nothing, lest a broken compiler be taken for an old kernel.
 rdma-exports := rdma_restrack_begin_del ib_create_qp_user mlx5_cmd_do
 probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
 	$(KBUILD_CFLAGS) -DKBUILD_MODNAME='"rocetel"' -w -fsyntax-only -x c $<
+exported = grep -ow $(addprefix -e ,$1) $2 | \
+	sed 's/.*/$(pound)define ROCETEL_HAS_\U&/'
 quiet_cmd_features = PROBE   $@
       cmd_features = \
 	$(probe); \
@@ -57,10 +59,8 @@ quiet_cmd_features = PROBE   $@
 		if $(probe) -DPROBE_$$f 2>/dev/null; \
 		then echo "$(pound)define ROCETEL_HAS_$$f"; fi; \
 	done >$@; \
-	for f in $(rdma-exports); do \
-		if grep -qw $$f $(rdma-symvers); \
-		then echo "$(pound)define ROCETEL_HAS_$$f"; fi; \
-	done | sed 's/_HAS_.*/\U&/' >>$@
+	$(call exported,$(rdma-exports),$(rdma-symvers)) >>$@; \
+	$(call exported,mmput_async,$(objtree)/Module.symvers) >>$@
 
 $(obj)/rocetel_features.h: $(src)/kmod/compat/features.h FORCE
 	$(call if_changed,features)

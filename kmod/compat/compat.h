@@ -8,6 +8,7 @@
 #include <linux/hrtimer.h>
 #include <linux/netdevice.h>
 #include <linux/pci.h>
+#include <linux/sched/mm.h>
 #include <net/dcbnl.h>
 #include <net/genetlink.h>
 
@@ -92,6 +93,41 @@ static inline struct nlattr **rocetel_dump_attrs(struct netlink_callback *cb)
 #define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
+/* A flag keeps a group for administrators, or else the family's own check. */
+#ifdef ROCETEL_HAS_GENL_GROUP_FLAGS
+#define ROCETEL_ADMIN_GROUP		.flags = GENL_MCAST_CAP_NET_ADMIN
+#define ROCETEL_CHECK_JOINS(may_join)
+#else
+#define ROCETEL_ADMIN_GROUP
+#define ROCETEL_CHECK_JOINS(may_join)	.mcast_bind = may_join
+#endif
+
+/* It changes with each exec. Red Hat 8 moved it to keep its ABI. */
+static inline u64 rocetel_exec_id(const struct task_struct *task)
+{
+#ifdef ROCETEL_HAS_SELF_EXEC_ID
+	return READ_ONCE(task->self_exec_id);
+#else
+	return READ_ONCE(task->task_struct_rh->self_exec_id);
+#endif
+}
+
+#ifndef ROCETEL_HAS_PID_HAS_TASK
+static inline bool pid_has_task(struct pid *pid, enum pid_type type)
+{
+	return !hlist_empty(&pid->tasks[type]);
+}
+#endif
+
+#ifndef ROCETEL_HAS_PAGES_FAST_ONLY
+#define get_user_pages_fast_only __get_user_pages_fast
+#endif
+
+/* Then whoever outlives a process may have to tear its memory down. */
+#ifndef ROCETEL_HAS_MMPUT_ASYNC
+#define mmput_async mmput
+#endif
+
 #ifndef ROCETEL_HAS_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*fn)(struct hrtimer *),
@@ -110,12 +146,23 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* Probe handlers take spinlocks and allocate, which PREEMPT_RT forbids. */
-#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_PREEMPT_RT) && \
-	defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
-#define ROCETEL_CAN_PROBE true
+#define ROCETEL_CAN_PROBE (IS_ENABLED(CONFIG_KRETPROBES) && \
+			   !IS_ENABLED(CONFIG_PREEMPT_RT) && ROCETEL_KNOWS_ARGS)
+
+#if defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) || defined(CONFIG_ARM64)
+#define ROCETEL_KNOWS_ARGS true
 #define rocetel_probe_arg(regs, n) regs_get_kernel_argument(regs, n)
+#elif defined(CONFIG_X86_64)
+#define ROCETEL_KNOWS_ARGS true
+static inline unsigned long rocetel_probe_arg(struct pt_regs *regs, int n)
+{
+	unsigned long args[] = { regs->di, regs->si, regs->dx, regs->cx,
+				 regs->r8, regs->r9 };
+
+	return args[n];
+}
 #else
-#define ROCETEL_CAN_PROBE false
+#define ROCETEL_KNOWS_ARGS false
 #define rocetel_probe_arg(regs, n) ((void)(regs), (unsigned long)(n))
 #endif
 

@@ -48,6 +48,22 @@ static_assert(IS_DECLARED(nla_strscpy));
 #include <net/genetlink.h>
 static_assert(IS_DECLARED(genl_info_dump));
 
+#elif defined(PROBE_GENL_GROUP_FLAGS)
+#include <net/genetlink.h>
+static_assert(offsetof(struct genl_multicast_group, flags));
+
+#elif defined(PROBE_SELF_EXEC_ID)
+#include <linux/sched.h>
+static_assert(offsetof(struct task_struct, self_exec_id));
+
+#elif defined(PROBE_PID_HAS_TASK)
+#include <linux/pid.h>
+static_assert(IS_DECLARED(pid_has_task));
+
+#elif defined(PROBE_PAGES_FAST_ONLY)
+#include <linux/mm.h>
+static_assert(IS_DECLARED(get_user_pages_fast_only));
+
 #elif defined(PROBE_HRTIMER_SETUP)
 #include <linux/hrtimer.h>
 static_assert(IS_DECLARED(hrtimer_setup));

@@ -30,7 +30,8 @@ static bool has_known_layout(struct mlx5_core_dev *mdev,
 	struct device *claimed;
 	int bar;
 
-	if (get_kernel_nofault(claimed, &mdev->device) || claimed != function ||
+	if (copy_from_kernel_nofault(&claimed, &mdev->device, sizeof(void *)) ||
+	    claimed != function ||
 	    &pci_physfn(mdev->pdev)->dev != rocetel_card_of(function))
 		return false;
 	for (bar = 0; mdev->bar_addr && bar < PCI_STD_NUM_BARS; bar++)

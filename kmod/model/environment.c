@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 
+#include "compat/compat.h"
 #include "model/environment.h"
 
 /* Interrupts may be off. Launchers add their variables at the end. */

@@ -27,7 +27,7 @@ static struct task_struct *leader_of(struct task_struct *task)
 static bool is_current(const struct rocetel_process *process,
 		       struct task_struct *leader)
 {
-	return process->exec_id == READ_ONCE(leader->self_exec_id) &&
+	return process->exec_id == rocetel_exec_id(leader) &&
 	       process->cgroup_id == rocetel_cgroup_id(leader) &&
 	       !strncmp(process->comm, leader->comm, sizeof(process->comm) - 1);
 }
@@ -86,7 +86,7 @@ static struct rocetel_process *add(struct task_struct *task,
 	if (process) {
 		refcount_set(&process->refs, 1);
 		process->pid = get_task_pid(task, PIDTYPE_TGID);
-		process->exec_id = READ_ONCE(leader->self_exec_id);
+		process->exec_id = rocetel_exec_id(leader);
 		process->cgroup_id = rocetel_cgroup_id(leader);
 		process->env = env;
 		memcpy(process->comm, leader->comm, sizeof(process->comm) - 1);

@@ -319,9 +319,14 @@ static const struct genl_ops ops[] = {
 
 static const struct genl_multicast_group groups[] = {
 	[GROUP_PORTS] = { ROCETEL_MCGRP_PORTS },
-	[GROUP_ADMIN] = { ROCETEL_MCGRP_ADMIN,
-			  .flags = GENL_MCAST_CAP_NET_ADMIN },
+	[GROUP_ADMIN] = { ROCETEL_MCGRP_ADMIN, ROCETEL_ADMIN_GROUP },
 };
+
+static int __maybe_unused may_join(struct net *net, int group)
+{
+	return group != GROUP_ADMIN || ns_capable(net->user_ns, CAP_NET_ADMIN) ?
+		0 : -EPERM;
+}
 
 static struct genl_family family __ro_after_init = {
 	.name = ROCETEL_FAMILY_NAME,
@@ -333,6 +338,7 @@ static struct genl_family family __ro_after_init = {
 	.n_ops = ARRAY_SIZE(ops),
 	.mcgrps = groups,
 	.n_mcgrps = ARRAY_SIZE(groups),
+	ROCETEL_CHECK_JOINS(may_join)
 };
 
 static bool is_listening(void)
