@@ -37,8 +37,11 @@ def publish(repository):
 
 def mock_ofed(tree, **crcs):
     """Headers that leave a mark, and symbols with these CRCs."""
-    for name in "rdma", "linux":
+    for name in "rdma", "linux", "generated":
         (tree / "include" / name).mkdir(parents=True, exist_ok=True)
+    write(tree / "include/generated/autoconf.h",
+          "#ifdef __OFED_BUILD__\n#undef CONFIG_AUXILIARY_BUS\n#else\n"
+          "#include_next <generated/autoconf.h>\n#endif\n")
     write(tree / "include/linux/compat-2.6.h",
           f'#define COMPAT "{tree.name}"\n')
     write(tree / "include/rdma/ib_verbs.h",

@@ -18,6 +18,8 @@ MODULE = """
     #include <rdma/ib_verbs.h>
     #ifndef HEADERS
     #define HEADERS "kernel"
+    #elif defined(CONFIG_AUXILIARY_BUS)
+    #error "OFED was built without this option, so its layouts differ"
     #endif
     void *used = ib_register_client;
     MODULE_INFO(headers, HEADERS);
