@@ -71,6 +71,13 @@ def test_tags_choose_the_kernels():
        {"6.12": "a,c", "6.1": "a,c", "racy": "a,c", "sanitizer": "a,b,c"})
 
 
+def test_far_kernels_get_only_what_names_them():
+    folder = tagged("also: arm64:a 5.10:a,b")
+    eq(listed(folder), {"6.12": "a,b,c"})
+    eq(listed(f"-k arm64 {folder}"), {"arm64": "a"})
+    eq(listed(f"--everywhere {folder}")["5.10"], "a,b")
+
+
 def test_every_case_has_a_kernel():
     for test in catalog.find("guest")[0]:
         for case in test.cases:

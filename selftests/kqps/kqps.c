@@ -10,6 +10,10 @@
 #include <linux/module.h>
 #include <rdma/ib_verbs.h>
 
+#ifdef LINUX_5
+#define ib_create_qp_kernel(pd, init, name) ib_create_qp(pd, init)
+#endif
+
 struct consumer {
 	struct list_head list;
 	struct ib_device *device;

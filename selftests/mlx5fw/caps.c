@@ -122,10 +122,12 @@ static void set_roce(struct nic *nic)
 	set_flow_table(FLOW(flow_table_properties_nic_receive));
 	set_flow_table(FLOW(flow_table_properties_nic_receive_rdma));
 	set_flow_table(FLOW(flow_table_properties_nic_transmit_rdma));
+#ifndef LINUX_5
 	MLX5_SET(flow_table_fields_supported_2,
 		 FLOW(ft_field_support_2_nic_receive_rdma), bth_opcode, 1);
 	MLX5_SET(flow_table_fields_supported_2,
 		 FLOW(ft_field_support_2_nic_transmit_rdma), bth_opcode, 1);
+#endif
 }
 
 /* A VF has no say over the physical port. */

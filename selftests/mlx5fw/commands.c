@@ -156,6 +156,9 @@ static void query(struct nic *nic, struct command *cmd)
 		set = MLX5_GET(query_q_counter_in, cmd->in, counter_set_id);
 		memcpy(out, counters->q[set], sizeof(counters->q[set]));
 		break;
+	case OP(QUERY_CONG_STATUS):
+		MLX5_SET(query_cong_status_out, out, enable, 1);
+		break;
 	case OP(QUERY_CONG_STATISTICS):
 		memcpy(out, counters->cong, sizeof(counters->cong));
 		break;

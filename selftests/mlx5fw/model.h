@@ -23,6 +23,12 @@
 #define GFP_MODEL	(GFP_KERNEL | __GFP_NOFAIL)
 #define OP(name)	MLX5_CMD_OP_##name
 
+#ifdef LINUX_5
+#define c_eqn_or_apu_element	c_eqn
+#define cmd_exec_to		rsvd2[878]
+#define cmd_q_init_to		rsvd2[879]
+#endif
+
 enum kind { PF, PF_OF_TWO, VF };
 
 /* What the drivers' steering rules can tell apart. */

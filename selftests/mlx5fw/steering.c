@@ -29,7 +29,11 @@ void add_rule(struct nic *nic, struct command *cmd)
 {
 	void *context = MLX5_ADDR_OF(set_fte_in, cmd->in, flow_context);
 	u32 before = MLX5_GET(flow_context, context, destination_list_size);
+#ifdef LINUX_5
+	bool cnp = false;
+#else
 	bool cnp = MATCH(misc_parameters.bth_opcode) == OPCODE_CNP;
+#endif
 	bool ce = MATCH(outer_headers.ip_ecn) == INET_ECN_CE;
 	u32 type = MLX5_GET(set_fte_in, cmd->in, table_type), id;
 	unsigned long match;

@@ -15,10 +15,11 @@ from lib import env
 
 ROOT = Path(env.ROOT)
 KERNELS = ["6.1", "6.12", "racy", "sanitizer"]
-# It gets the product alone, and only the cases that name it.
-OLDEST_KERNEL = "5.10"
-ALL_KERNELS = [*KERNELS, OLDEST_KERNEL]
+# These get only the cases that name them, and these test modules.
+FAR_KERNELS = {"5.10": ["kqps", "mlx5fw"], "arm64": ["simnic"]}
+ALL_KERNELS = [*KERNELS, *FAR_KERNELS]
 USUAL_KERNEL = "6.12"
+ARM64_CROSS = "aarch64-linux-gnu-"
 NO_BTF = ["PAHOLE=none", "CONFIG_PAHOLE_VERSION=0",
           "CONFIG_DEBUG_INFO_BTF_MODULES="]
 # Tests and lint share one build.
@@ -81,11 +82,14 @@ def _sources(*folders: Path) -> list[Path]:
                   path.suffix in (".c", ".h") and ".mod" not in path.suffixes)
 
 
-def _module_sources() -> dict[Path, list[Path]]:
+def _module_sources(kernel: str) -> dict[Path, list[Path]]:
     """Each folder with a Kbuild file, and what a build there reads."""
     product = _sources(ROOT / "kmod", ROOT / "uapi") + [ROOT / "Kbuild"]
     folders = {ROOT: product} if (ROOT / "Kbuild").exists() else {}
     for kbuild in sorted(ROOT.glob("selftests/*/Kbuild")):
+        name = kbuild.parent.name
+        if name not in FAR_KERNELS.get(kernel, [name]):
+            continue
         folders[kbuild.parent] = _sources(kbuild.parent)
         if "/kmod" in kbuild.read_text():
             folders[kbuild.parent] += product
@@ -99,31 +103,45 @@ def _drop_dead_links(tree: Path) -> None:
             path.unlink()
 
 
-def _strip(tree: Path) -> None:
+def _link(tree: Path, sources: list[Path]) -> None:
+    for source in sources:
+        link = tree / source.relative_to(ROOT)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to(os.path.relpath(source, link.parent))
+
+
+def _strip(tree: Path, cross: str) -> None:
     """A guest is slow to read a module's debugging information."""
     (tree / "stripped").mkdir(parents=True, exist_ok=True)
     for module in [*tree.glob("*.ko"), *tree.glob("selftests/*/*.ko")]:
         copy = tree / "stripped" / module.name
         if not copy.exists() or copy.stat().st_mtime < module.stat().st_mtime:
-            subprocess.run(["strip", "-g", "-o", copy, module], check=True)
+            subprocess.run([f"{cross}strip", "-g", "-o", copy, module],
+                           check=True)
+
+
+def _arm64_programs(tree: Path) -> None:
+    """The guest sees these in place of the machine's own."""
+    _link(tree, [*_sources(ROOT / "userspace", ROOT / "selftests/qps"),
+                 *(ROOT / name for name in (
+                     "Makefile", "userspace/Makefile", "selftests/qps/qps.mk",
+                     "selftests/vm/targets.mk", "selftests/vm/spin.c"))])
+    make("-C", tree, "test-programs",
+         f"CC={ARM64_CROSS}gcc --sysroot={kernel_folder('arm64')}/root")
 
 
 def modules(kernel: str, *flags: str) -> str:
     """Build every module in a tree of links, and return the warnings."""
     tree = ROOT / "build" / kernel
     kdir = (kernel_folder(kernel) / "build").resolve()
-    precompiling = f"CC={ROOT}/selftests/vm/cc {tree}/headers gcc"
+    cross = ARM64_CROSS if kernel == "arm64" else ""
+    precompiling = f"CC={ROOT}/selftests/vm/cc {tree}/headers {cross}gcc"
     warnings = ""
     with locked(tree.name):
         _drop_dead_links(tree)
-        for folder, sources in _module_sources().items():
-            if kernel == OLDEST_KERNEL and folder != ROOT:
-                continue
-            for source in sources:
-                link = tree / source.relative_to(ROOT)
-                link.parent.mkdir(parents=True, exist_ok=True)
-                if not link.is_symlink():
-                    link.symlink_to(os.path.relpath(source, link.parent))
+        for folder, sources in _module_sources(kernel).items():
+            _link(tree, sources)
             # Even with nothing to do, kbuild takes seconds.
             stamp = tree / folder.relative_to(ROOT) / "built-from"
             state = repr([(path, path.stat().st_mtime_ns)
@@ -132,10 +150,13 @@ def modules(kernel: str, *flags: str) -> str:
                 continue
             many = folder == ROOT or len(_sources(folder)) > WORTH_PRECOMPILING
             said = make("-C", kdir, f"M={stamp.parent}", *NO_BTF, *STRICT,
+                        f"CROSS_COMPILE={cross}",
                         *[precompiling] * many, *flags, "modules")
             stamp.write_text("" if said else state)
             warnings += said
-        _strip(tree)
+        _strip(tree, cross)
+        if kernel == "arm64":
+            _arm64_programs(tree)
     return warnings
 
 

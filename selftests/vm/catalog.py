@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lib import env
 
-from .build import ALL_KERNELS, KERNELS, ROOT, USUAL_KERNEL
+from .build import ALL_KERNELS, FAR_KERNELS, KERNELS, ROOT, USUAL_KERNEL
 from .guest import Machine
 
 TESTS = ROOT / "selftests"
@@ -89,25 +89,28 @@ class Test:
                                                    "need")
                 for need in needs if not NEEDS[need]]
 
+    def _also(self, case: str) -> list[str]:
+        named = (word.partition(":") for word in self.words("also"))
+        return [self._known(kernel, ALL_KERNELS, "kernel")
+                for kernel, _, cases in named
+                if case in self.named(cases or "all")]
+
     def possible_kernels(self, case: str) -> list[str]:
         if self.on_host:
             return ["host"]
         only = list(self._conditions("only", case, ALL_KERNELS, "kernel"))
+        far = [kernel for kernel in self._also(case) if kernel in FAR_KERNELS]
         if not only:
-            return KERNELS + ["here"]
+            return KERNELS + ["here"] + far
         return [kernel for kernel in only[-1]
-                if all(kernel in allowed for allowed in only)]
+                if all(kernel in allowed for allowed in only)] + far
 
     def usual_kernels(self, case: str) -> list[str]:
-        """One kernel, and then those that "also" names."""
+        """One kernel, and then those that "also" names, but no far one."""
         possible = self.possible_kernels(case)
         kernels = [USUAL_KERNEL] if USUAL_KERNEL in possible else possible[:1]
-        for word in self.words("also"):
-            kernel, _, cases = word.partition(":")
-            if (case in self.named(cases or "all") and
-                    self._known(kernel, KERNELS, "kernel") in possible):
-                kernels.append(kernel)
-        return kernels
+        return kernels + [kernel for kernel in self._also(case)
+                          if kernel in possible and kernel in KERNELS]
 
     def is_slow(self, case: str) -> bool:
         return case in self.named(" ".join(self.words("slow")))

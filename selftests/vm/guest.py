@@ -16,11 +16,12 @@ from lib import env, klog
 
 from .build import ROOT, kernel_folder
 
+BOOT_ARGUMENTS = ("loglevel=5 panic=-1 oops=panic printk.devkmsg=on "
+                  "mitigations=off cryptomgr.notests rcupdate.rcu_expedited=1")
 # The firmware model keeps its BARs in the RAM that memmap= reserves.
-BOOT_ARGUMENTS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t "
-                  "printk.devkmsg=on mitigations=off no_timer_check "
-                  "cryptomgr.notests rcupdate.rcu_expedited=1 "
-                  "memmap=128M$0x60000000")
+X86_ARGUMENTS = "console=ttyS0 reboot=t no_timer_check memmap=128M$0x60000000"
+# The board has one serial port, so the job's terminal is on a PCI card.
+ARM64_ARGUMENTS = "console=ttyAMA0 terminal=ttyS0"
 # Without slub_debug, stale pointers in the allocator's per-CPU sheaves hide
 # leaks from kmemleak. Under load, Soft-RoCE alone can take more than the usual
 # ten seconds to let go of a netdev.
@@ -35,6 +36,10 @@ class Machine:
     icount: bool = False
     boot: str = ""
 
+    @property
+    def is_arm64(self) -> bool:
+        return self.kernel == "arm64"
+
 
 def _has_kvm() -> bool:
     return (os.access("/dev/kvm", os.R_OK | os.W_OK) and
@@ -44,12 +49,13 @@ def _has_kvm() -> bool:
 
 def _processor(machine: Machine) -> str:
     # QEMU 7.2's cmpxchg16b can leave rubbish in the flags, and double-fault.
-    emulated = "-cpu qemu64,-cx16 -accel tcg"
+    model = "neoverse-n1" if machine.is_arm64 else "qemu64,-cx16"
+    emulated = f"-cpu {model} -accel tcg"
     if machine.icount:
         # Each instruction takes 2 ns. sleep=off would leap ahead by seconds
         # at every file access, so spin.c keeps the guest from idling instead.
         return f"{emulated} -smp 1 -icount shift=1 -rtc clock=vm"
-    if _has_kvm():
+    if _has_kvm() and not machine.is_arm64:
         return "-accel kvm -cpu host -smp 2"
     # With a thread for each CPU, QEMU 7.2 crashes guests that patch text.
     return f"{emulated},thread=single -smp 2"
@@ -84,20 +90,26 @@ def _job(machine: Machine, script: str) -> str:
 
 def _write_initramfs(machine: Machine, script: str, image: Path) -> None:
     folder = kernel_folder(machine.kernel)
-    binds = ["/usr", "/etc", "/var/lib", env.CACHE, env.ROOT, env.SHARED]
+    root = folder / "root" if machine.is_arm64 else Path("/")
+    binds = {"/usr": root / "usr"}
+    binds |= {path: Path(path) for path in
+              ("/etc", "/var/lib", env.CACHE, env.ROOT, env.SHARED)}
+    if machine.is_arm64:
+        binds |= {f"{ROOT}/{programs}": ROOT / "build/arm64" / programs
+                  for programs in ("userspace", "build/bin")}
     with tempfile.TemporaryDirectory() as temporary:
         boot = Path(temporary, "boot")
         boot.mkdir()
         boot.parent.chmod(0o755)
         shutil.copy(ROOT / "selftests/vm/init", temporary)
-        shutil.copy("/bin/busybox", boot)
+        shutil.copy(root / "bin/busybox", boot)
         for number, module in enumerate(_boot_modules(folder)):
             shutil.copy(module, boot / f"{number:02}-{Path(module).name}")
         (boot / "modules").symlink_to(folder / "lib/modules")
         (boot / "job").write_text(_job(machine, script))
         (boot / "binds").write_text("".join(
-            f"{os.path.realpath(path)}\t{path}\n"
-            for path in binds if os.path.isdir(path)))
+            f"{source.resolve()}\t{target}\n"
+            for target, source in binds.items() if source.is_dir()))
         with image.open("wb") as output:
             subprocess.run("find . | cpio --quiet -o -H newc -R 0:0",
                            shell=True, cwd=temporary, stdout=output,
@@ -107,22 +119,27 @@ def _write_initramfs(machine: Machine, script: str, image: Path) -> None:
 def _qemu(machine: Machine, results: Path) -> list[str]:
     share = "local,security_model=none,multidevs=remap"
     checks = SANITIZER_ARGUMENTS if machine.kernel == "sanitizer" else ""
+    board, arguments, port = (
+        ("qemu-system-aarch64 -M virt", ARM64_ARGUMENTS, "pci-serial")
+        if machine.is_arm64 else
+        ("qemu-system-x86_64 -M q35", X86_ARGUMENTS, "isa-serial,index=1"))
     return [
-        "qemu-system-x86_64", "-M", "q35", "-m", "3G", "-nodefaults",
+        *board.split(), "-m", "3G", "-nodefaults",
         "-nic", "none", "-display", "none", "-no-reboot",
         *_processor(machine).split(),
         "-kernel", f"{kernel_folder(machine.kernel)}/vmlinuz",
         "-initrd", f"{results}/initramfs",
-        "-append", f"{BOOT_ARGUMENTS} {checks} {machine.boot}",
+        "-append", f"{BOOT_ARGUMENTS} {arguments} {checks} {machine.boot}",
         "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
         "-virtfs", f"{share},mount_tag=results,path={results}",
         "-serial", f"file:{results}/console.log",
+        "-device", f"{port},chardev=job",
     ]
 
 
 def _relay(qemu: list[str], timeout: float,
            show: Callable[[str], None]) -> None:
-    with subprocess.Popen(qemu + ["-serial", "stdio"],
+    with subprocess.Popen(qemu + ["-chardev", "stdio,id=job"],
                           stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -150,8 +167,7 @@ def run(machine: Machine, script: str, results: Path, timeout: float,
     if show:
         _relay(qemu, timeout, show)
     else:
-        subprocess.run(qemu + ["-chardev", "stdio,id=user,signal=off",
-                               "-serial", "chardev:user"])
+        subprocess.run(qemu + ["-chardev", "stdio,id=job,signal=off"])
     (results / "initramfs").unlink()
 
     console, status = results / "console.log", results / "status"

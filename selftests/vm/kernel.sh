@@ -3,46 +3,34 @@
 # Put a guest kernel in the cache, unless it is there, and print its folder.
 # The folder holds vmlinuz, build/ (for KDIR) and lib/modules/.
 #
-# Usage: kernel.sh 5.10 | 6.1 | 6.12 | racy | sanitizer | tools
+# Usage: kernel.sh 5.10 | 6.1 | 6.12 | arm64 | racy | sanitizer | tools
+#   arm64  6.12 with 16K pages, and the guest's programs in root/
 #   racy   the oldest 6.1 we test, which has the QP destroy race
 #   tools  not a kernel: checkpatch and ynl, from the 6.12 source
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "$0")")
-cache=${ROCETEL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rocetel}
+# shellcheck source=selftests/vm/debian.sh
+. "$here/debian.sh"
 racy_release=6.1.0-50-amd64
+arm64_packages=(bash busybox-static coreutils ethtool grep ibverbs-providers
+	iproute2 kmod lib{ibverbs,microhttpd,mnl,ncurses,yajl}-dev mount nftables
+	procps python3 tcpdump util-linux)
 
 say() {
 	echo "kernel: $*" >&2
 }
 
-depends() {
-	apt-cache "${apt_options[@]}" depends "$1" |
-		awk -v re="$2" '$2 ~ re { print $2; exit }'
-}
-
-# Unpack, never install: a headers package would put its kernel in /boot.
-unpack() {
-	local deb
-
-	apt-get "${apt_options[@]}" -qq download "$@" 2>download.log ||
-		{ cat download.log >&2; return 1; }
-	for deb in ./*.deb; do
-		dpkg-deb -x "$deb" .
-		rm "$deb"
-	done
-}
-
 stock() {
-	local release=$1 headers=linux-headers-$1 common kbuild
+	local package=$1 release=${1%:*}
 
 	say "fetching Debian's $release"
-	common=$(depends "$headers" '-common$')
-	kbuild=$(depends "$headers" '^linux-kbuild')
-	unpack "linux-image-$release" "$headers" "$common" "$kbuild"
+	unpack "linux-image-$package"
+	unpack_headers "$package"
 	[ -d lib/modules ] || ln -s usr/lib lib
-	sed -i "s,/usr/src/,$dir/usr/src/," "usr/src/$headers/Makefile"
-	ln -s "usr/src/$headers" build
+	sed -i "s,/usr/src/,$dir/usr/src/," \
+		"usr/src/linux-headers-$release/Makefile"
+	ln -s "usr/src/linux-headers-$release" build
 	ln -s "boot/vmlinuz-$release" vmlinuz
 	/sbin/depmod -b . "$release"
 }
@@ -67,32 +55,32 @@ racy() {
 	fi
 }
 
-# Reach another suite through private lists, leaving the machine's alone.
-use_suite() {
-	local mirror keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-
-	# shellcheck disable=SC2016
-	mirror=$(apt-get indextargets --format '$(REPO_URI)' \
-		'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
-	mkdir -p apt/lists/partial
-	echo "deb [signed-by=$keyring] $mirror $1 main" >apt/sources.list
-	apt_options=(-o "Dir::Etc::sourcelist=$dir/apt/sources.list"
-		-o Dir::Etc::sourceparts=- -o "Dir::Cache=$dir/apt"
-		-o "Dir::State::lists=$dir/apt/lists")
-	apt-get "${apt_options[@]}" -qq update 2>download.log
-}
-
 # Its own compiler is not in this release, and the usual one will do.
 oldest() {
-	use_suite bullseye
+	use_suites bullseye
 	stock "$(current linux-image-amd64)"
 	sed -i 's/gcc-10/gcc/' build/.kernelvariables
 	rm -r apt
 }
 
+arm64() {
+	local link
+
+	use_suites bookworm bookworm-backports
+	stock "$(current linux-image-arm64-16k:arm64):arm64"
+	unpack_root root arm64 "${arm64_packages[@]}"
+	rm -r apt
+	# The linker would follow these out of the root.
+	find root/usr/lib -name '*.so' -lname '/*' | while read -r link; do
+		ln -sfr "root$(readlink "$link")" "$link"
+	done
+	# A guest cannot write byte code, and compiles slowly.
+	/usr/bin/python3 -m compileall -q root/usr/lib/python3.* >&2
+}
+
 sanitizer() {
 	say "building Linux 7.3 with sanitizers: 20 minutes on two cores"
-	use_suite trixie-backports
+	use_suites trixie-backports
 	unpack linux-source-7.3
 	mkdir build
 	tar -C build --strip-components=1 -xf usr/src/linux-source-7.3.tar.xz
@@ -127,12 +115,13 @@ tools() {
 
 name=${1:?name a kernel}
 dir=$cache/$name
-apt_options=()
 case $name in
 5.10 | 6.1 | 6.12 | racy | tools) stamp=$name ;;
+arm64) stamp=${arm64_packages[*]} ;;
 sanitizer) stamp=$(grep CONFIG_ "$here/sanitizer.config" | sort | sha256sum) ;;
 *)
-	say "no kernel '$name': choose 5.10, 6.1, 6.12, racy or sanitizer"
+	say "no kernel '$name': choose 5.10, 6.1, 6.12, arm64, racy or" \
+		sanitizer
 	exit 1
 	;;
 esac

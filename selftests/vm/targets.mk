@@ -24,13 +24,19 @@ check: test-packages
 test: test-packages
 	@selftests/run -j $(JOBS) $(if $(SAVE_TIMES),--save-times)
 
-test-all: test-packages
+far-packages:
+	@selftests/vm/install.sh far/kernels
+
+matrix: test-packages far-packages
+	@JOBS=$(JOBS) selftests/vm/matrix.sh
+
+test-all: matrix
 	@selftests/run -j $(JOBS) --everywhere
 
 lint: test-packages
 	@selftests/lint $(FILES)
 
-.PHONY: test-packages check test test-all lint
+.PHONY: test-packages far-packages check test matrix test-all lint
 
 STRESS_KERNELS ?= 6.12 racy sanitizer
 

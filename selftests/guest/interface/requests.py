@@ -2,6 +2,7 @@
 # check: bad_requests_say_why
 # also: 6.1:bad_requests_say_why,unknown_commands
 # also: sanitizer:bad_requests_say_why,random_requests
+# also: arm64:bad_requests_say_why
 """Bad netlink requests are refused with a reason; slow readers do no harm."""
 
 import random

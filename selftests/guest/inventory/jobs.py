@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # also: sanitizer:environments
+# also: arm64:environments 5.10:environments
 """Whose QP it is: Slurm's job, the pod, and the port's GPU and switch."""
 
 import json

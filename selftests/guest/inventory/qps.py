@@ -4,6 +4,7 @@
 # also: 6.1:state_and_path_follow_the_owner,owner_totals_outlive_their_qps
 # also: racy:made_after_the_load,made_before_the_load
 # also: sanitizer:made_before_the_load,owner_totals_outlive_their_qps
+# also: arm64:made_after_the_load,made_before_the_load
 """Every QP is listed, with its path and its owner."""
 
 import os

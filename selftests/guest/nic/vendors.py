@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# also: arm64:table_in_the_manual
 """Each driver's names, in each spelling, and the manual's table of them."""
 from lib import (ROCETEL, check, cmd, eq, insmod, load, main, rocetel, row,
                  wait_until)

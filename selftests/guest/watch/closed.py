@@ -3,6 +3,7 @@
 # check: final_counters
 # also: 6.1:silent_failure
 # also: sanitizer:silent_failure,record_is_bounded,final_counters
+# also: arm64:final_counters
 # slow: stall
 """QPs that fail or go, and what is left of them."""
 

@@ -2,6 +2,7 @@
 # check: past_events
 # slow: every_series_at_once what_cannot_be_kept_is_counted
 # also: sanitizer:a_small_recorder,past_events
+# also: arm64:a_small_recorder
 """What the module still knows afterwards: a day of samples, and events."""
 
 import re

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: marks_equal_the_switchs
 # also: 6.1:source_ports_are_tcpdumps,hw_counters_are_rdma_statistics
+# also: arm64:marks_equal_the_switchs
 """Across the fabric, the figures equal those of independent tools."""
 
 import re

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: frames_land_on_their_priority
+# also: arm64:frames_land_on_their_priority
 """Pause frames and pause time, by priority."""
 
 import socket

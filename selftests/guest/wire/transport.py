@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: each_qp_has_its_own_packets_and_bytes,cnps_land_on_their_qp
 # also: sanitizer:loss_across_the_psn_wrap
+# also: arm64:each_qp_has_its_own_packets_and_bytes,cnps_land_on_their_qp
 """The tap follows RC traffic: packets, bytes, reads, NAKs and resends."""
 
 from lib import check, eq, frames, has, load, main, rocetel, row, scale
