@@ -96,7 +96,7 @@ static inline struct nlattr **rocetel_dump_attrs(struct netlink_callback *cb)
 /* A flag keeps a group for administrators, or else the family's own check. */
 #ifdef ROCETEL_HAS_GENL_GROUP_FLAGS
 #define ROCETEL_ADMIN_GROUP		.flags = GENL_MCAST_CAP_NET_ADMIN
-#define ROCETEL_CHECK_JOINS(may_join)
+#define ROCETEL_CHECK_JOINS(...)
 #else
 #define ROCETEL_ADMIN_GROUP
 #define ROCETEL_CHECK_JOINS(may_join)	.mcast_bind = may_join

@@ -11,7 +11,7 @@
 #include <rdma/ib_verbs.h>
 
 #ifdef LINUX_5
-#define ib_create_qp_kernel(pd, init, name) ib_create_qp(pd, init)
+#define ib_create_qp_kernel(pd, init, ...) ib_create_qp(pd, init)
 #endif
 
 struct consumer {

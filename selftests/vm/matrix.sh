@@ -29,7 +29,7 @@ make_root() {
 	echo "matrix: fetching $*"
 	rm -rf root
 	unpack_root root amd64 "${tools[@]}"
-	mkdir -p root/{dev,tmp,module}
+	mkdir -p root/{dev,module,proc,tmp}
 	ln -s mawk root/usr/bin/awk
 	for kernel; do
 		(cd root && unpack_headers "$kernel")
@@ -46,7 +46,8 @@ compile() {
 		-name '*.[ch]' | cpio --quiet -pd "$tree")
 	[[ $kernel != *arm64 ]] || cross=(CROSS_COMPILE=aarch64-linux-gnu-)
 	bwrap --ro-bind root / --bind "$tree" /module --dev /dev --tmpfs /tmp \
-		--unshare-net --die-with-parent --clearenv --setenv PATH /usr/bin \
+		--unshare-net --unshare-pid --proc /proc --die-with-parent \
+		--clearenv --setenv PATH /usr/bin \
 		make -s -j"${JOBS:-1}" -C "/usr/src/linux-headers-$kernel" \
 		M=/module W=1 KCFLAGS='-Werror -g0' "${cross[@]}" \
 		CONFIG_PAHOLE_VERSION=0 CONFIG_DEBUG_INFO_BTF_MODULES= modules
