@@ -15,7 +15,7 @@ here=$(dirname "$(readlink -f "$0")")
 racy_release=6.1.0-50-amd64
 arm64_packages=(bash busybox-static coreutils ethtool grep ibverbs-providers
 	iproute2 kmod lib{ibverbs,microhttpd,mnl,ncurses,yajl}-dev mount nftables
-	procps python3 tcpdump util-linux)
+	procps python3 tcpdump util-linux zlib1g-dev)
 
 say() {
 	echo "kernel: $*" >&2
