@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* When each source is read: the interval, the budget, bursts and back-off. */
+/* Runs each source's reads, at the times that the budget allows. */
 #ifndef ROCETEL_POLLER_H
 #define ROCETEL_POLLER_H
 

@@ -60,6 +60,25 @@ struct rocetel_netdev_reading {
 	void *buffer;
 };
 
+struct rocetel_eth {
+	/* NULL where ethtool is used. */
+	struct mlx5_regs *direct;
+	struct rocetel_netdev_reading reading;
+	struct rocetel_unmapped unmapped;
+	struct rocetel_stats *stats;
+	struct rocetel_stats *pfc_counts;
+	struct rocetel_stats *pause_counts;
+	struct rocetel_stats *slow;
+	u32 names_hash;
+	bool mapped;
+	bool stats_have_link_pause;
+	/* A VF may list the physical port's counters and never fill them. */
+	bool sees_mac;
+	u64 settings_at;
+	u64 watched_at[ROCETEL_PRIOS + 1];
+	struct rocetel_totals totals[ROCETEL_PRIOS + 1];
+};
+
 /* Before the settings, and all that comes with them, are read anew. */
 static inline void rocetel_reading_forget(struct rocetel_netdev_reading *r,
 					  const struct net_device *dev)
@@ -73,6 +92,11 @@ static inline void rocetel_reading_forget(struct rocetel_netdev_reading *r,
 
 void rocetel_read_dcbx(struct net_device *dev,
 		       struct rocetel_settings *settings);
+
+/* digest.c */
+struct rocetel_eth *rocetel_eth_new(const struct rocetel_eth_vendor *vendor);
+void rocetel_eth_free(struct rocetel_eth *eth);
+void rocetel_eth_digest(struct rocetel_port *port);
 
 /* standard.c: the kernel's standard statistics, between begin and complete. */
 void rocetel_read_pause_counts(struct net_device *dev, u64 *counts);
