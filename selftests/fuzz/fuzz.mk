@@ -10,7 +10,9 @@ build/fuzz/%: selftests/fuzz/%.c kmod/sources/tap/parse.c kmod/sources/tap/parse
 	@mkdir -p $(@D)
 	clang $(FUZZ_CFLAGS) -o $@ $(filter %.c,$^)
 
-fuzz: build/fuzz/parse
+fuzz: fuzz-frames fuzz-devx fuzz-load
+
+fuzz-frames: build/fuzz/parse
 	$< -runs=$(FUZZ_RUNS) -seed=$(FUZZ_SEED) -max_len=160 \
 		-dict=selftests/fuzz/frames.dict -artifact_prefix=build/fuzz/
 
@@ -40,4 +42,4 @@ fuzz-load: build/fuzz/load
 		-artifact_prefix=build/fuzz/ build/fuzz/documents \
 		selftests/fuzz/documents
 
-.PHONY: fuzz fuzz-devx fuzz-load
+.PHONY: fuzz fuzz-frames fuzz-devx fuzz-load

@@ -79,7 +79,7 @@ arm64() {
 }
 
 sanitizer() {
-	say "building Linux 7.3 with sanitizers: 20 minutes on two cores"
+	say "building Linux 7.3 with sanitizers: 10 minutes on two cores"
 	use_suites trixie-backports
 	unpack linux-source-7.3
 	mkdir build
