@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # slow: wrap_in_a_set
 """Each counter of the real drivers, against ethtool -S and rdma statistic."""
-# also: 6.1:every_counter
+# also: 6.1:every_counter sanitizer:every_counter
 # check: every_counter
 import itertools
 import re

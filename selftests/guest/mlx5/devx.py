@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # also: 6.1:listed_once_and_closed
+# also: sanitizer:listed_once_and_closed,a_set_of_its_own_is_not_the_ports
+# also: sanitizer:live_state
 # slow: the_driver_may_come_later
 """QPs that a program makes with firmware commands of its own."""
 

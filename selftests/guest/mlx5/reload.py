@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The drivers go and come back, under traffic, QPs and readers."""
-# also: 6.1:rmmod_mlx5_ib
+# also: 6.1:rmmod_mlx5_ib sanitizer:devlink_reload
 # slow: rmmod_mlx5_core,unbind
 import contextlib
 import subprocess

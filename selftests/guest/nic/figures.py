@@ -67,7 +67,7 @@ def test_impossible_rise():
     nic.add(rx_packets=3)
     next_reads(nic)
     eq(port(nic)["hw"]["rx_packets"], 3)
-    eq(losses("impossible_rises"), 1)
+    eq(losses("impossible_rises"), 2, "of the netdev and of the RDMA device")
 
 
 def test_forced_class():

@@ -4,6 +4,7 @@
 # check: remote_access_error_on_a_nic
 # also: 6.1:soft_roce,event_from_the_nic
 # also: sanitizer:soft_roce,event_from_the_nic,no_neighbour
+# also: sanitizer:a_drained_qp_has_not_failed
 # also: arm64:soft_roce
 """Which QP failed, when and why, and connections that were never made."""
 
