@@ -145,6 +145,9 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define ROCETEL_QUERY_IS_SAFE false
 #endif
 
+/* OFED gives firmware a QP's DSCP alone, and reads back the traffic class. */
+#define ROCETEL_MLX5_FORGETS_CLASS __is_defined(__OFED_BUILD__)
+
 /* Probe handlers take spinlocks and allocate, which PREEMPT_RT forbids. */
 #define ROCETEL_CAN_PROBE (IS_ENABLED(CONFIG_KRETPROBES) && \
 			   !IS_ENABLED(CONFIG_PREEMPT_RT) && ROCETEL_KNOWS_ARGS)

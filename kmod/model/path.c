@@ -156,6 +156,7 @@ static u8 asked_prio(struct rocetel_qp *qp, const struct rocetel_port *port)
 	u8 dscp = info->tclass >> 2;
 
 	if (port && info->gid_type == ROCETEL_GID_TYPE_ROCE_V2 &&
+	    !(info->has & QP_LACKS_CLASS) &&
 	    rocetel_dscp_prio(port, dscp) < ROCETEL_PRIOS) {
 		info->prio_source = ROCETEL_PRIO_SOURCE_DSCP_TABLE;
 		return rocetel_dscp_prio(port, dscp) % ROCETEL_PRIOS;

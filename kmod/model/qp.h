@@ -25,8 +25,10 @@
 /* @first_seen is when it was made. */
 #define QP_HAS_BIRTH	BIT(10)
 #define QP_HAS_TIMEOUT	BIT(11)
+/* The path is known but for its traffic class. */
+#define QP_LACKS_CLASS	BIT(12)
 #define QP_PATH_PARTS	(QP_HAS_PATH | QP_HAS_GID | QP_HAS_VLAN | QP_HAS_SL | \
-			 QP_HAS_LABEL | QP_HAS_SPORT)
+			 QP_HAS_LABEL | QP_HAS_SPORT | QP_LACKS_CLASS)
 
 /* Each source keys its QPs as it likes. */
 enum rocetel_qp_source {

@@ -62,7 +62,7 @@ static void put_path(struct rocetel_message *msg,
 		put_u32(msg, A(SPORT), info->sport);
 	if (info->has & QP_HAS_LABEL)
 		put_u32(msg, A(FLOW_LABEL), info->flow_label);
-	if (ip)
+	if (ip && !(info->has & QP_LACKS_CLASS))
 		put_u32(msg, A(DSCP), info->tclass >> 2);
 	if (info->prio != ROCETEL_NO_PRIO) {
 		put_u32(msg, A(PRIO), info->prio);

@@ -69,6 +69,8 @@ static void keep_news(struct rocetel_qp_info *answer,
 		answer->has &= ~QP_HAS_SL;
 	if (flags & RDMA_QUERY_LACKS_LABEL)
 		answer->has &= ~QP_HAS_LABEL;
+	if (flags & RDMA_QUERY_LACKS_CLASS && !answer->tclass)
+		answer->has |= QP_LACKS_CLASS;
 	if (!answer->rqpn)
 		answer->has &= ~QP_HAS_RQPN;
 	if (answer->state == ROCETEL_QP_STATE_ERR && qp->info.has & QP_HAS_PATH)
