@@ -16,7 +16,7 @@ from lib import env
 ROOT = Path(env.ROOT)
 KERNELS = ["6.1", "6.12", "racy", "sanitizer"]
 # These get only the cases that name them, and these test modules.
-FAR_KERNELS = {"5.10": ["kqps", "mlx5fw"], "arm64": ["simnic"]}
+FAR_KERNELS = {"5.10": ["kqps", "mlx5fw"], "arm64": ["recorder", "simnic"]}
 ALL_KERNELS = [*KERNELS, *FAR_KERNELS]
 USUAL_KERNEL = "6.12"
 ARM64_CROSS = "aarch64-linux-gnu-"
