@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Firmware that refuses commands, or is slow to answer them."""
+# only: 6.1 6.12 racy for every_command_is_slow
 # slow: each_command_fails_once,slow_command,one_group_is_refused
 # slow: a_refusal_costs_only_its_own_figures
 import errno

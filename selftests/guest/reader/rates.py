@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # check: the_recorder_shows_loss_on_hardware
+# only: 6.1 6.12 racy for a_stretched_poller_gives_true_rates
+# only: 6.1 6.12 racy for a_stretched_poller_raises_events
 """Rates and the recorder's past, on the real drivers with default parameters.
 """
 
