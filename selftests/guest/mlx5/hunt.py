@@ -35,8 +35,8 @@ def changes(nic):
 
 
 def test_three_among_many():
-    count = int(os.environ.get("ROCETEL_HUNT_QPS", scale(500, 9)))
-    nic, qpns = made(count, max_sets=128 if count >= 10000 else scale(32, 3))
+    count = int(os.environ.get("ROCETEL_HUNT_QPS", scale(500, 12)))
+    nic, qpns = made(count, max_sets=128 if count >= 10000 else scale(32, 6))
     enable(nic, "cc_tx_cnp_pkts")
     guilty = sorted(random.Random(3).sample(qpns, 3))
     signs = (("rx_ce_packets", "rx_cnp_packets", "ack_timeouts")
