@@ -285,6 +285,22 @@ void rocetel_budget_refit(void (*refitted)(struct rocetel_poller *, u64 now))
 	}
 }
 
+/* Whether any is in line for its first read, or will soon try it again. */
+bool rocetel_pollers_are_starting(void)
+{
+	u64 lately = ktime_get_ns() - SLOW_CALL_NS;
+	struct rocetel_poller *poller;
+	bool starting = false;
+
+	spin_lock_irq(&rocetel_budget_lock);
+	list_for_each_entry(poller, &pollers, node)
+		if (poller->stats.state == ROCETEL_POLL_STATE_PENDING)
+			starting |= !list_empty(&poller->in_line) ||
+				    poller->waiting_since > lately;
+	spin_unlock_irq(&rocetel_budget_lock);
+	return starting;
+}
+
 void rocetel_budget_join(struct rocetel_poller *poller)
 {
 	lockdep_assert_held(&rocetel_budget_lock);

@@ -162,19 +162,6 @@ void rocetel_pollers_reschedule(void)
 	spin_unlock_irq(&rocetel_budget_lock);
 }
 
-/* Whether any is in line for its first read. */
-bool rocetel_pollers_are_starting(void)
-{
-	struct rocetel_poller *poller;
-	bool starting = false;
-
-	spin_lock_irq(&rocetel_budget_lock);
-	list_for_each_entry(poller, &line, in_line)
-		starting |= poller->stats.state == ROCETEL_POLL_STATE_PENDING;
-	spin_unlock_irq(&rocetel_budget_lock);
-	return starting;
-}
-
 static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 {
 	struct rocetel_poller *poller = container_of(timer, typeof(*poller),

@@ -5,6 +5,7 @@
  * not call drivers. So both only note a change, and one function works out the
  * whole picture again.
  */
+#include <linux/delay.h>
 #include <linux/rtnetlink.h>
 #include <net/dcbevent.h>
 
@@ -264,7 +265,7 @@ static void settle(struct work_struct *work)
 
 	while (rounds-- > 0 || rocetel_pollers_are_starting()) {
 		flush_workqueue(rocetel_wq);
-		cond_resched();
+		fsleep(USEC_PER_MSEC);
 	}
 	atomic_set(&settles_done, asked);
 	wake_up_all(&settled);

@@ -7,10 +7,12 @@ import socket
 import time
 
 import _mirror as mirror
-from lib import check, eq, frames, has, main, read, rocetel
+from lib import check, eq, frames, has, load, main, read, rocetel, spawn
 from lib.fabric import send_frames
+from lib.netlink import ATTRIBUTES, Client, attribute, split
 
 LONGEST = 0xffff
+TAP_AUTO, TAP_ON = 0, 1
 
 
 def microseconds(quanta):
@@ -55,6 +57,19 @@ def test_frames_land_on_their_priority():
        [(0, 0, 1), (0, 0, 0), (0, 0, 0), (7, 5, 0), (0, 0, 0), (0, 0, 0),
         (0, 0, 0), (2, 2, 0)])
     has(mirror.totals(), rx_packets=0, rx_link_pause_frames=0)
+
+
+def test_speed_is_known_once_the_tap_is_on():
+    """Pauses are timed by it, and its first read may find RTNL taken."""
+    load()
+    spawn("ip -batch -", stdin=spawn("yes link set switch up").stdout)
+    name = attribute("netdev", "mirror")
+    with Client() as client:
+        for _ in range(30):
+            client.ask("port_set", name + attribute("tap", TAP_ON))
+            port = split(client.ask("port_get", name)[0])
+            check(ATTRIBUTES["speed_mbps"] in port, "no speed")
+            client.ask("port_set", name + attribute("tap", TAP_AUTO))
 
 
 def test_separate_pauses_add_up():
