@@ -112,7 +112,8 @@ def test_lookalikes_are_not_roce():
 
 
 def test_fuzz():
-    said = cmd("make -s fuzz-frames FUZZ_RUNS=2000000", cwd=ROOT, timeout=300).stderr
+    said = cmd("make -s fuzz-frames FUZZ_RUNS=2000000", cwd=ROOT,
+               timeout=300).stderr
     check("Done 2000000 runs" in said, said[-2000:])
 
 
