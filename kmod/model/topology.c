@@ -265,7 +265,7 @@ static void settle(struct work_struct *work)
 
 	while (rounds-- > 0 || rocetel_pollers_are_starting()) {
 		flush_workqueue(rocetel_wq);
-		fsleep(USEC_PER_MSEC);
+		usleep_range(1000, 2000);
 	}
 	atomic_set(&settles_done, asked);
 	wake_up_all(&settled);
