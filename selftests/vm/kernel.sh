@@ -87,7 +87,7 @@ sanitizer() {
 	rm -r usr apt
 	unset MAKEFLAGS MAKELEVEL
 	# Checks slow both the build and the guest. So KASAN leaves out code that
-	# is never handed our memory, and UBSAN is for our modules alone.
+	# seldom touches our memory, and UBSAN is for our modules alone.
 	find build/{arch/x86,crypto,fs,mm,net/9p,security} \
 		build/drivers/{acpi,pci,tty,virtio} -name debugfs -prune -o \
 		-name Makefile -exec sed -i "\$a KASAN_SANITIZE := n" {} +
